@@ -1,0 +1,3 @@
+common_include = include_directories('.')
+
+subdir('life')

@@ -1,0 +1,7 @@
+"""Entry point of `./course`."""
+
+import sys
+
+from grading.cli import main
+
+sys.exit(main(sys.argv[1:]))

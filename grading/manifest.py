@@ -1,0 +1,94 @@
+"""Reads `lessons/course.json`: the lessons, their order and their points."""
+
+import json
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from grading import paths
+from grading.errors import CourseError
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """One entry of the manifest."""
+
+    name: str
+    title: str
+    file: str
+    points: float
+    counts: bool = True
+    edges: tuple[str, ...] = ("dead",)
+    bits_per_cell: int = 8
+
+    @property
+    def number(self) -> str:
+        """The two digits that start the name."""
+        return self.name.partition("-")[0]
+
+    @property
+    def uses_cuda(self) -> bool:
+        """Whether the lesson's file is CUDA C++."""
+        return self.file.endswith(".cu")
+
+    @property
+    def folder(self) -> Path:
+        """The folder that holds the page, the hints and the student's file."""
+        return paths.LESSONS / self.name
+
+    @property
+    def student_file(self) -> Path:
+        """The file that a student edits."""
+        return self.folder / self.file
+
+    @property
+    def solution_file(self) -> Path:
+        """The reference solution, which a handed-out course does not have."""
+        return paths.SOLUTIONS / self.name / self.file
+
+    def source(self, *, solution: bool) -> Path:
+        """The student's file, or the solution."""
+        if solution and not self.solution_file.exists():
+            raise CourseError(f"this copy of the course has no solution for {self.name}")
+        return self.solution_file if solution else self.student_file
+
+
+def _lesson(entry: dict[str, Any]) -> Lesson:
+    lesson = Lesson(**{**entry, "edges": tuple(entry.get("edges", Lesson.edges))})
+    if not (isinstance(lesson.name, str) and lesson.number.isdecimal()):
+        raise ValueError(f"a lesson's name starts with its number, unlike {lesson.name!r}")
+    if type(lesson.points) not in (int, float) or not 0 <= lesson.points < math.inf:
+        raise ValueError(f'"points" of {lesson.name} must be a number, 0 or more')
+    if not isinstance(lesson.counts, bool):
+        raise TypeError(f'"counts" of {lesson.name} must be true or false')
+    return lesson
+
+
+def load_lessons(path: Path = paths.LESSONS / "course.json") -> list[Lesson]:
+    """Every lesson, in course order."""
+    try:
+        manifest = json.loads(path.read_bytes())
+        if manifest["format"] != FORMAT:
+            raise ValueError(f"it has format {manifest['format']}, and this course reads {FORMAT}")
+        lessons = [_lesson(entry) for entry in manifest["lessons"]]
+    except KeyError as error:
+        raise CourseError(f"{paths.shown(path)}: the key {error} is missing") from error
+    except (ValueError, TypeError) as error:
+        reason = str(error).replace("Lesson.__init__()", "a lesson")
+        raise CourseError(f"{paths.shown(path)}: {reason}") from error
+    if len({int(lesson.number) for lesson in lessons}) != len(lessons):
+        raise CourseError(f"{paths.shown(path)}: two lessons have the same number")
+    return lessons
+
+
+def find_lesson(lessons: list[Lesson], wanted: str) -> Lesson:
+    """The lesson with this number (`3`, `03`), folder name or folder path."""
+    name = Path(wanted).name
+    for lesson in lessons:
+        if name == lesson.name or (name.isdecimal() and int(name) == int(lesson.number)):
+            return lesson
+    numbers = ", ".join(lesson.number for lesson in lessons)
+    raise CourseError(f"there is no lesson {wanted!r}; the lessons are {numbers}")
