@@ -55,7 +55,10 @@ class Board {
   void unpack_row(int y, std::uint8_t* cells) const;
   void pack_row(int y, const std::uint8_t* cells);
 
-  bool operator==(const Board&) const = default;
+  // Spelt out because lessons include this header, and they are C++17.
+  bool operator==(const Board& other) const {
+    return width_ == other.width_ && height_ == other.height_ && words_ == other.words_;
+  }
 
  private:
   int width_ = 0;
