@@ -1,0 +1,38 @@
+"""`./course setup`: install and configure now, and not on first use."""
+
+import argparse
+
+from grading import paths
+from grading.command import Commands, add_command
+from grading.setup import ensure_built, ensure_optional
+from grading.setup.packages import install_missing
+from grading.setup.requirements import OPTIONAL, REQUIRED
+
+
+def register(commands: Commands) -> None:
+    """Adds the command."""
+    parser = add_command(
+        commands,
+        "setup",
+        _run,
+        summary="Install what is missing and configure the build, without grading.",
+        example="./course setup --with giflib --with sdl2",
+    )
+    parser.add_argument(
+        "--with",
+        dest="extras",
+        action="append",
+        default=[],
+        choices=sorted(OPTIONAL),
+        help="also install this optional package, which otherwise comes on first use",
+    )
+
+
+def _run(options: argparse.Namespace) -> int:
+    # All at once, so that the user is asked only once.
+    install_missing([*REQUIRED, *(OPTIONAL[name] for name in options.extras)])
+    for name in options.extras:
+        ensure_optional(name)
+    ensure_built()
+    print(f"Everything is installed, and {paths.shown(paths.build_dir())} is configured.")
+    return 0
