@@ -21,3 +21,10 @@ def add_command(
     )
     parser.set_defaults(run=run)
     return parser
+
+
+def positive_integer(text: str) -> int:
+    """An argparse type for counts such as `--jobs`."""
+    if not (text.isdecimal() and int(text) > 0):
+        raise argparse.ArgumentTypeError(f"needs a whole number, 1 or more, not {text!r}")
+    return int(text)
