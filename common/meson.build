@@ -1,3 +1,5 @@
 common_include = include_directories('.')
 
 subdir('life')
+subdir('files')
+subdir('image')
