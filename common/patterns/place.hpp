@@ -1,0 +1,18 @@
+// Puts a pattern on a board.
+#pragma once
+
+#include <optional>
+
+#include "patterns/pattern.hpp"
+
+namespace life::patterns {
+
+// The pattern's own bounded grid, or else a board with room for 100 generations of any growth.
+Size board_size_for(const Pattern& pattern);
+
+// Puts the pattern's top-left cell at `at`. Without it, the pattern is centred, or goes where Golly
+// puts it if the board is the file's own bounded grid. Throws PatternError if a live cell would be
+// off the board.
+Board place(const Pattern& pattern, Size board, std::optional<Point> at = {});
+
+}  // namespace life::patterns
