@@ -1,0 +1,33 @@
+// Something that can step a world: the course's own CPU engine, or a lesson.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "app/command.hpp"
+#include "life/geometry.hpp"
+#include "life/lesson.hpp"
+#include "life/rule.hpp"
+
+namespace life::app {
+
+struct Engine {
+  std::string label;
+  std::string runs_on;    // "cpu", "emulator" or "gpu"
+  int bits_per_cell = 1;  // Of the memory that it takes on this machine, all its boards together.
+  // Throws std::runtime_error, with one plain line, if it cannot run such a world.
+  std::function<std::unique_ptr<Simulation>(const Config&, Rule)> start;
+
+  // The emulator's time says nothing about the code's speed on a GPU, so it is never shown.
+  bool is_worth_timing() const { return runs_on != "emulator"; }
+  // "03-naive-kernel on the emulator"
+  std::string description() const;
+  // Its own memory, and one packed board for its caller.
+  double bytes_needed(Size board) const;
+};
+
+Engine cpu_engine();
+
+}  // namespace life::app

@@ -1,0 +1,54 @@
+#include "app/memory.hpp"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <fstream>
+#include <stdexcept>
+#include <string>
+
+namespace life::app {
+namespace {
+
+// The least of the machine's memory, this process's limit, and that of the container or the
+// cluster job around it.
+double memory_limit() {
+  double limit = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(getpagesize());
+  if (rlimit address_space{}; getrlimit(RLIMIT_AS, &address_space) == 0) {
+    limit = std::min(limit, static_cast<double>(address_space.rlim_cur));
+  }
+
+  std::ifstream memberships("/proc/self/cgroup");
+  for (std::string line; std::getline(memberships, line);) {
+    if (!line.starts_with("0::")) continue;
+    for (std::string group = line.substr(3) + "/"; !group.empty();) {
+      group.erase(group.rfind('/'));
+      double bytes = 0;  // The file says "max" where there is no limit.
+      if (std::ifstream("/sys/fs/cgroup" + group + "/memory.max") >> bytes) {
+        limit = std::min(limit, bytes);
+      }
+    }
+  }
+  return limit;
+}
+
+std::string gigabytes(double bytes) {
+  std::array<char, 32> text{};
+  std::snprintf(text.data(), text.size(), "%.1f GB", bytes / 1e9);
+  return text.data();
+}
+
+}  // namespace
+
+void require_memory(double bytes, Size board) {
+  const double limit = memory_limit();
+  if (bytes > limit) {
+    throw std::runtime_error("a board of " + to_string(board) + " is too large: it needs " +
+                             gigabytes(bytes) + " of memory, and there is " + gigabytes(limit));
+  }
+}
+
+}  // namespace life::app

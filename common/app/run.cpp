@@ -1,0 +1,151 @@
+#include "app/run.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <limits>
+#include <memory>
+#include <utility>
+
+#include "app/engine.hpp"
+#include "app/filming.hpp"
+#include "app/memory.hpp"
+#include "app/option_values.hpp"
+#include "app/terminal.hpp"
+#include "app/world.hpp"
+
+namespace life::app {
+namespace {
+
+using namespace std::chrono_literals;
+
+struct RunChoices {
+  WorldChoices world;
+  FilmChoices film;
+  std::int64_t generations = 0;
+  std::optional<std::filesystem::path> output;
+};
+
+// Advances a simulation, times it and shows how far it is.
+class Stepper {
+ public:
+  Stepper(Simulation& simulation, std::int64_t generations)
+      : simulation_(simulation),
+        progress_(generations),
+        stride_(progress_.is_visible() ? 1 : longest_stride) {}
+
+  std::chrono::nanoseconds time_spent() const { return time_spent_; }
+
+  void advance_to(std::int64_t target) {
+    while (generation_ < target) {
+      const int stride = static_cast<int>(std::min<std::int64_t>(stride_, target - generation_));
+      const auto started = std::chrono::steady_clock::now();
+      simulation_.advance(stride);
+      const auto took = std::chrono::steady_clock::now() - started;
+      time_spent_ += took;
+      generation_ += stride;
+      progress_.show(generation_);
+      // An engine is fastest in long strides, and the bar moves only between them.
+      if (stride == stride_ && stride_ < longest_stride && took < 100ms) stride_ *= 2;
+    }
+  }
+
+ private:
+  static constexpr int longest_stride = 1 << 30;
+
+  Simulation& simulation_;
+  ProgressBar progress_;
+  int stride_;
+  std::int64_t generation_ = 0;
+  std::chrono::nanoseconds time_spent_{};
+};
+
+// Leaves the last generation in world.board, and returns the time spent on stepping alone.
+std::chrono::nanoseconds simulate(Simulation& simulation, World& world, std::int64_t generations,
+                                  const std::optional<Film>& film,
+                                  std::optional<image::Recorder>& recorder) {
+  simulation.load(world.board);
+  Stepper stepper(simulation, generations);
+  if (film && recorder) {
+    for (int frame = 0; frame < film->frame_count; ++frame) {
+      stepper.advance_to(frame * film->every);
+      simulation.store(world.board);
+      recorder->add(world.board);
+    }
+    recorder->finish();
+  }
+  stepper.advance_to(generations);
+  simulation.store(world.board);
+  return stepper.time_spent();
+}
+
+std::string describe_run(const Engine& engine, std::int64_t generations,
+                         std::chrono::nanoseconds time) {
+  const std::string ran = "ran the " + engine.description();
+  if (generations == 0) return ran;
+  if (!engine.is_worth_timing()) return ran + " (not timed: only a GPU can tell its speed)";
+  return ran + " in " + duration_text(time) + ", " +
+         duration_text(std::chrono::duration<double>(time) / generations) + " a generation";
+}
+
+int run(const RunChoices& choices) {
+  const Engine engine = cpu_engine();
+  WorldPlan plan(choices.world);
+  const std::optional<Film> film =
+      plan_film(choices.film, plan.size(), plan.edges(), choices.generations);
+  const std::uint64_t film_bytes =
+      film ? image::Recorder::bytes_needed(plan.size(), film->view) : 0;
+  require_memory(engine.bytes_needed(plan.size()) + static_cast<double>(film_bytes), plan.size());
+  const std::vector<std::string> warnings = plan.warnings();
+  World world = std::move(plan).build();
+  std::unique_ptr<Simulation> simulation = engine.start(world.config(), world.rule);
+
+  // The folder of frames first, since the other files may be meant to go in it.
+  std::optional<image::Recorder> recorder;
+  if (film) recorder.emplace(start_recording(choices.film, *film));
+  std::optional<WorldFile> output;
+  if (choices.output) output.emplace(*choices.output);
+
+  for (const std::string& warning : warnings) print_warning(warning);
+  if (output && !output->keeps_laws_of(world)) {
+    print_warning("a .cells file has no place for the rule or the edges; an .rle file has");
+  }
+
+  const auto time = simulate(*simulation, world, choices.generations, film, recorder);
+  simulation.reset();  // A lesson may have last words, and the population must be the last line.
+  if (output) output->save(world);
+
+  std::printf("board %s\n", describe(world).c_str());
+  std::puts(describe_run(engine, choices.generations, time).c_str());
+  if (film) std::puts(describe_result(choices.film, *film).c_str());
+  if (choices.output) std::printf("wrote the board to %s\n", choices.output->c_str());
+  std::printf("generation %lld population %lld\n", static_cast<long long>(choices.generations),
+              static_cast<long long>(world.board.population()));
+  return 0;
+}
+
+}  // namespace
+
+Command run_command() {
+  const auto choices = std::make_shared<RunChoices>();
+  Command command{
+      .name = "run",
+      .summary = "Simulate a pattern or a random soup, and write pictures of it",
+      .example = "--pattern gosper-gun --size 96x64 --generations 120 --frames frames",
+      .options = world_options(choices->world),
+      .run = [choices] { return run(*choices); },
+  };
+  command.options.push_back({"--generations", "N", "How many generations to run",
+                             [choices](const std::string& text) {
+                               choices->generations = to_whole_number(
+                                   text, 0, std::numeric_limits<std::int64_t>::max());
+                             },
+                             /*required=*/true});
+  command.add(film_options(choices->film));
+  command.options.push_back(
+      {"--output", "FILE", "Write the last generation, as .rle or .cells",
+       [choices](const std::string& text) { choices->output = to_path(text); }});
+  return command;
+}
+
+}  // namespace life::app
