@@ -1,0 +1,45 @@
+// How the process that hosts an emulated program steers the emulator and reads its findings.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "emulator/trace.hpp"
+
+namespace cuda_emulator::control {
+
+// Whether the program was compiled with the hooks that diagnosis needs.
+bool is_instrumented();
+
+void set_options(const Options& options);
+
+// The program may run this many more steps (stretches of code without a branch) before it counts
+// as endless. Counting, unlike a clock, gives the same verdict on every machine.
+void allow_steps(std::uint64_t steps);
+
+// Called when host code cannot go on, after the reason was diagnosed; the process then exits.
+// Also takes over the signals of a crash. By default the diagnosis is printed.
+void on_fatal_error(std::function<void()> last_words);
+
+// Runs all queued work, as a GPU in time would, without the host having waited for it.
+void run_pending_work();
+
+// What happened since the last call.
+Trace take_trace();
+
+// What the program holds now, the host's heap included.
+std::vector<Resource> live_resources();
+
+// Checks an access that the hosting process is about to make for the program. `purpose` completes
+// "the course ...", and must outlive the emulator.
+void host_access(const void* address, std::size_t bytes, bool is_write, const char* purpose);
+
+// Whether the byte still holds the junk that its allocation started with, or a copy of such junk.
+bool is_unwritten(const void* address);
+
+// The same number for every address in one allocation; 0 outside all of them.
+std::uint64_t allocation_number(const void* address);
+
+}  // namespace cuda_emulator::control

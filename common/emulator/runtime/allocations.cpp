@@ -1,0 +1,166 @@
+#include "emulator/runtime/allocations.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <new>
+#include <utility>
+
+#include "emulator/runtime/device.hpp"
+#include "emulator/text.hpp"
+
+namespace cuda_emulator {
+namespace {
+
+// Freed memory is kept this long, so that a use after free is not taken for a use of newer memory.
+constexpr std::size_t quarantine_bytes = 32 << 20;
+constexpr std::size_t quarantine_length = 4096;
+constexpr std::size_t max_margin = 1 << 20;
+
+}  // namespace
+
+std::string Allocation::description() const {
+  if (!name.empty()) return name;
+  const char* kind = "host";
+  if (space == Space::device) kind = "device";
+  if (space == Space::pinned) kind = "pinned";
+  if (space == Space::managed) kind = "managed";
+  return text("a ", kind, " allocation of ", counted(size, "byte"));
+}
+
+Allocations::Allocations() {
+  // Junk must change a result whether it is read as bytes or ints, and tested with == 1 or != 0.
+  constexpr std::array<std::uint32_t, 4> words{0x01010101, 0x00000001, 0xA5A5A5A5, 0x01000100};
+  std::uint32_t random = 1;
+  for (std::size_t offset = 0; offset < junk_.size(); offset += sizeof random) {
+    random = random * 1664525 + 1013904223;
+    std::memcpy(&junk_[offset], &words[random >> 30], sizeof random);
+  }
+}
+
+void Allocations::track(bool bounds, bool contents) {
+  track_bounds_ = bounds;
+  track_contents_ = bounds && contents;
+}
+
+std::size_t Allocations::capacity() const {
+  return track_bounds_ ? device::diagnosed_memory_bytes : device::memory_bytes;
+}
+
+std::size_t& Allocations::bytes_in_use(Space space) {
+  return space == Space::device || space == Space::managed ? device_bytes_ : host_bytes_;
+}
+
+Allocation* Allocations::allocate(Space space, std::size_t size, Site site) {
+  if (size > capacity() - bytes_in_use(space)) return nullptr;
+  const std::size_t margin = track_bounds_ ? std::min(2 * size + alignment, max_margin) : 1;
+  const std::size_t territory_size = size + 2 * margin + alignment;
+
+  Allocation allocation;
+  allocation.storage.reset(new (std::nothrow) std::uint8_t[territory_size]);
+  if (!allocation.storage) return nullptr;
+  allocation.territory = {address_of(allocation.storage.get()), territory_size};
+  const std::size_t to_alignment = -(allocation.territory.begin + margin) % alignment;
+  allocation.bytes = allocation.storage.get() + margin + to_alignment;
+  allocation.size = size;
+  allocation.space = space;
+  allocation.site = std::move(site);
+  if (track_contents_) allocation.written.resize(size);
+  fill_with_junk(allocation, 0, size);
+  bytes_in_use(space) += size;
+  return &insert(std::move(allocation));
+}
+
+Allocation& Allocations::adopt(Space space, const volatile void* address, std::size_t size,
+                               std::size_t margin, std::string name) {
+  Allocation allocation;
+  allocation.space = space;
+  allocation.bytes = static_cast<std::uint8_t*>(const_cast<void*>(address));
+  allocation.size = size;
+  allocation.territory = {address_of(address) - margin, size + 2 * margin};
+  allocation.name = std::move(name);
+  if (track_contents_ && space == Space::shared) allocation.written.resize(size);
+  return insert(std::move(allocation));
+}
+
+Allocation& Allocations::insert(Allocation allocation) {
+  allocation.number = ++last_number_;
+  // Ordinary host memory cannot race until a stream is told to write it.
+  if (allocation.space != Space::heap) keep_history(allocation);
+  const std::uintptr_t key = allocation.territory.begin;
+  Allocation& inserted = by_territory_.try_emplace(key, std::move(allocation)).first->second;
+  if (inserted.space == Space::managed) managed_.push_back(&inserted);
+  return inserted;
+}
+
+void Allocations::keep_history(Allocation& allocation) const {
+  if (track_contents_ && !allocation.history) {
+    allocation.history = std::make_unique<History>(allocation.size);
+  }
+}
+
+void Allocations::release(Allocation& allocation, Site site) {
+  bytes_in_use(allocation.space) -= allocation.size;
+  std::erase(managed_, &allocation);
+  if (!track_bounds_) return forget(allocation);
+  allocation.freed = true;
+  allocation.freed_at = std::move(site);
+  allocation.history.reset();
+  quarantine_.push_back(&allocation);
+  quarantined_bytes_ += allocation.size;
+  while (quarantine_.size() > quarantine_length || quarantined_bytes_ > quarantine_bytes) {
+    quarantined_bytes_ -= quarantine_.front()->size;
+    forget(*quarantine_.front());
+    quarantine_.pop_front();
+  }
+}
+
+void Allocations::forget(const Allocation& allocation) {
+  const AddressRange territory = allocation.territory;
+  const std::size_t lines = std::min(territory.size / alignment + 2, cache_.size());
+  for (std::size_t line = 0; line < lines; ++line) {
+    cache_[(territory.begin / alignment + line) % cache_.size()] = nullptr;
+  }
+  by_territory_.erase(territory.begin);
+}
+
+Allocation* Allocations::search(std::uintptr_t address) {
+  auto after = by_territory_.upper_bound(address);
+  if (after == by_territory_.begin()) return nullptr;
+  Allocation& candidate = (--after)->second;
+  return candidate.territory.contains(address) ? &candidate : nullptr;
+}
+
+const Allocation* Allocations::preceding(std::uintptr_t address) const {
+  auto after = by_territory_.upper_bound(address);
+  return after == by_territory_.begin() ? nullptr : &(--after)->second;
+}
+
+std::vector<Allocation*> Allocations::live() {
+  std::vector<Allocation*> all;
+  for (auto& [start, allocation] : by_territory_) {
+    if (!allocation.freed) all.push_back(&allocation);
+  }
+  // Addresses differ from run to run; numbers do not.
+  std::sort(all.begin(), all.end(), [](auto* a, auto* b) { return a->number < b->number; });
+  return all;
+}
+
+void Allocations::fill_with_junk(Allocation& allocation, std::size_t offset,
+                                 std::size_t count) const {
+  if (!allocation.written.empty()) std::memset(allocation.written.data() + offset, 0, count);
+  for (const std::size_t end = offset + count; offset < end;) {
+    const std::size_t phase = offset % junk_.size();
+    const std::size_t run = std::min(junk_.size() - phase, end - offset);
+    std::memcpy(allocation.bytes + offset, &junk_[phase], run);
+    offset += run;
+  }
+}
+
+bool Allocations::is_registered(std::uintptr_t address, std::size_t count) const {
+  auto after = registered.upper_bound(address);
+  if (after == registered.begin()) return false;
+  --after;
+  return address + count <= after->first + after->second.bytes;
+}
+
+}  // namespace cuda_emulator

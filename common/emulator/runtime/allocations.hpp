@@ -1,0 +1,113 @@
+// Every piece of memory that the program was given, and what is known about its bytes.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "emulator/runtime/history.hpp"
+#include "emulator/runtime/program.hpp"
+#include "emulator/trace.hpp"
+
+namespace cuda_emulator {
+
+struct Allocation {
+  std::uint64_t number = 0;
+  Space space = Space::heap;
+  std::uint8_t* bytes = nullptr;
+  std::size_t size = 0;
+  AddressRange territory;  // With the margins, where a stray access is still blamed on this one.
+  std::string name;        // Of a variable; empty for what was allocated.
+  Site site;
+  bool freed = false;
+  Site freed_at;
+
+  std::vector<std::uint8_t> written;  // A flag for each byte; empty if this is not tracked.
+  std::unique_ptr<History> history;
+  std::uint64_t block_stamp = 0;  // Shared memory: the block that it belongs to at present.
+  bool host_wrote = false;        // Managed memory: since the last launch.
+
+  std::unique_ptr<std::uint8_t[]> storage;  // Null for a variable.
+
+  std::size_t offset_of(std::uintptr_t address) const { return address - address_of(bytes); }
+  bool holds(std::uintptr_t address, std::size_t count) const {
+    return offset_of(address) <= size && count <= size - offset_of(address);
+  }
+  void mark_written(std::size_t offset, std::size_t count) {
+    if (!written.empty()) std::fill_n(written.data() + offset, count, 1);
+  }
+  bool is_on_device() const { return space != Space::heap && space != Space::pinned; }
+  // "tile", or "a device allocation of 100 bytes".
+  std::string description() const;
+};
+
+class Allocations {
+ public:
+  static constexpr std::size_t alignment = 256;
+
+  Allocations();
+
+  // Without tracking there are no margins, flags or histories, and freed memory goes back at once.
+  void track(bool bounds, bool contents);
+  void use_zeros_as_junk() { junk_.fill(0); }
+
+  // Null if there is no room. The memory starts out as junk.
+  Allocation* allocate(Space space, std::size_t size, Site site);
+  // Registers a variable, whose storage is the program's own.
+  Allocation& adopt(Space space, const volatile void* address, std::size_t size, std::size_t margin,
+                    std::string name);
+  void release(Allocation& allocation, Site site);
+
+  // The allocation whose territory holds this address, live or recently freed.
+  Allocation* find(std::uintptr_t address) {
+    Allocation*& cached = cache_[address / alignment % cache_.size()];
+    if (cached == nullptr || !cached->territory.contains(address)) cached = search(address);
+    return cached;
+  }
+  Allocation* find(const volatile void* pointer) { return find(address_of(pointer)); }
+  // The closest allocation that ends at or before this address.
+  const Allocation* preceding(std::uintptr_t address) const;
+  std::vector<Allocation*> live();
+  const std::vector<Allocation*>& managed() const { return managed_; }
+
+  void fill_with_junk(Allocation& allocation, std::size_t offset, std::size_t count) const;
+  bool is_unwritten(const Allocation& allocation, std::size_t offset) const {
+    // The second test covers writes that no hook saw, such as a library function's.
+    return !allocation.written.empty() && allocation.written[offset] == 0 &&
+           allocation.bytes[offset] == junk_[offset % junk_.size()];
+  }
+  void keep_history(Allocation& allocation) const;
+
+  // Page-locking by cudaHostRegister, which may cover any part of any host memory.
+  std::map<std::uintptr_t, Resource> registered;
+  bool is_registered(std::uintptr_t address, std::size_t count) const;
+
+  std::size_t capacity() const;
+  std::size_t device_bytes() const { return device_bytes_; }
+
+ private:
+  Allocation* search(std::uintptr_t address);
+  Allocation& insert(Allocation allocation);
+  void forget(const Allocation& allocation);
+  std::size_t& bytes_in_use(Space space);
+
+  bool track_bounds_ = false;
+  bool track_contents_ = false;
+  std::map<std::uintptr_t, Allocation> by_territory_;
+  std::array<Allocation*, 4096> cache_{};
+  std::vector<Allocation*> managed_;
+  std::deque<Allocation*> quarantine_;
+  std::size_t quarantined_bytes_ = 0;
+  std::size_t device_bytes_ = 0;
+  std::size_t host_bytes_ = 0;
+  std::uint64_t last_number_ = 0;
+  std::array<std::uint8_t, 4096> junk_{};
+};
+
+}  // namespace cuda_emulator

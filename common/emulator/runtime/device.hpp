@@ -1,0 +1,27 @@
+// The emulated device. It is the same everywhere, so that a grade cannot depend on the machine:
+// a small GPU of compute capability 7.5, the oldest that CUDA 13 supports.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace cuda_emulator::device {
+
+constexpr int warp_size = 32;
+constexpr int multiprocessors = 8;
+constexpr int max_block_threads = 1024;
+constexpr int max_multiprocessor_threads = 1024;
+constexpr int max_multiprocessor_blocks = 16;
+constexpr std::array<std::uint32_t, 3> max_block{1024, 1024, 64};
+constexpr std::array<std::uint32_t, 3> max_grid{0x7FFFFFFF, 65535, 65535};
+constexpr std::size_t shared_bytes = 48 << 10;
+constexpr std::size_t shared_bytes_on_request = 64 << 10;
+constexpr std::size_t pitch_alignment = 512;
+constexpr std::size_t sector_bytes = 32;
+
+// Diagnosis keeps a long history for each byte, so a diagnosed program gets less memory.
+constexpr std::size_t diagnosed_memory_bytes = std::size_t{256} << 20;
+constexpr std::size_t memory_bytes = std::size_t{16} << 30;
+
+}  // namespace cuda_emulator::device

@@ -1,0 +1,116 @@
+// What the emulator saw a program do. This is plain data, and the only thing that a grader reads.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace cuda_emulator {
+
+// A place in the program: addresses for addr2line, the innermost call first. May be empty.
+using Site = std::vector<std::uint32_t>;
+
+enum class Severity {
+  suspicion,  // Right programs do this too, but it may be why a result is wrong.
+  error,      // Wrong whatever the result. The program carried on.
+  fault,      // The kernel, or the whole program, could not go on.
+};
+
+struct Witness {
+  std::string text;  // "thread (1, 0) writes it"
+  Site site;
+};
+
+struct Diagnosis {
+  std::string cause;  // A stable name, such as "shared-memory-race".
+  Severity severity = Severity::error;
+  std::string headline;
+  std::vector<Witness> witnesses;
+  std::string explanation;
+};
+
+enum class Space { heap, pinned, device, managed, constant, shared, stream, event };
+
+// Something that a program acquires and must give back.
+struct Resource {
+  Space space = Space::heap;
+  std::uint64_t bytes = 0;
+  Site site;
+};
+
+struct KernelCounts {
+  std::uint64_t global_loads = 0;  // One for each load instruction of each thread, however wide.
+  std::uint64_t global_stores = 0;
+  std::uint64_t global_atomics = 0;
+  std::uint64_t global_bytes_loaded = 0;
+  std::uint64_t global_bytes_stored = 0;
+  std::uint64_t shared_loads = 0;
+  std::uint64_t shared_stores = 0;
+  std::uint64_t shared_bytes_stored = 0;
+  std::uint64_t shared_loads_from_others = 0;  // Of a value that another thread stored.
+  std::uint64_t host_accesses = 0;             // To pinned memory, across the bus.
+  std::uint64_t barriers = 0;
+  std::uint64_t busiest_thread_accesses = 0;  // Global loads, stores and atomics.
+  std::uint64_t warp_requests = 0;            // These two need Options::count_sectors.
+  std::uint64_t sectors = 0;
+};
+
+enum class OperationKind { upload, download, local_copy, fill, kernel };
+
+// One piece of work given to a stream.
+struct Operation {
+  OperationKind kind = OperationKind::kernel;
+  std::string name;  // The kernel, or the call.
+  Site site;
+  std::uint32_t stream = 0;    // 1 is the default stream.
+  std::uint32_t position = 0;  // In its stream.
+  // For each stream, the last position that this may have to wait for.
+  std::vector<std::uint32_t> may_follow;
+  std::uint64_t bytes = 0;
+  bool pageable = false;
+  std::array<std::uint32_t, 3> grid{};
+  std::array<std::uint32_t, 3> block{};
+  KernelCounts counts;
+
+  bool may_wait_for(const Operation& other) const {
+    return other.stream < may_follow.size() && may_follow[other.stream] >= other.position;
+  }
+  bool free_to_overlap(const Operation& other) const {
+    return !may_wait_for(other) && !other.may_wait_for(*this);
+  }
+};
+
+// Which threads ran a stretch of kernel code, and how often, as a hash.
+struct PathMark {
+  std::uint32_t address = 0;
+  std::uint64_t visitors = 0;
+  bool operator==(const PathMark&) const = default;
+};
+
+struct Trace {
+  std::vector<Diagnosis> diagnoses;  // The first of each cause, in the order found.
+  std::vector<Operation> operations;
+  std::vector<Resource> acquired;  // From CUDA. The host's heap is too busy to list.
+  std::vector<PathMark> paths;     // Needs Options::record_paths.
+  std::uint64_t peak_device_bytes = 0;
+  std::uint32_t timed_copies = 0;  // Copies that lay between two events whose time was read.
+  // A CRC of all the data that the host gave the device. A CRC is linear, so the digests of several
+  // runs can be combined with XOR just as their data could.
+  std::uint32_t upload_digest = 0;
+  bool failure_injected = false;
+};
+
+// What to measure, and the experiments that a grader can make on a program.
+struct Options {
+  bool record_paths = false;
+  bool count_sectors = false;
+  bool track_memory = true;      // Off, only bounds are checked, and large boards are cheap.
+  bool zero_new_memory = false;  // Instead of junk: does the result depend on it?
+  bool skip_kernels = false;     // Launches are checked, and then do nothing.
+  bool scramble_shared = false;  // Each barrier destroys shared memory: was it really used?
+  int failing_allocation = -1;   // Which CUDA allocation fails, counting from 0.
+  int failing_launch = -1;
+};
+
+}  // namespace cuda_emulator

@@ -1,0 +1,48 @@
+#include "emulated/runtime_api.h"
+#include "emulator/control.hpp"
+#include "worker/platform.hpp"
+
+namespace life::worker {
+namespace {
+
+namespace control = cuda_emulator::control;
+
+class EmulatedPlatform final : public Platform {
+ public:
+  std::string start() override { return "emulator"; }
+
+  void before(const Request& request) override {
+    if (request.command == Command::create) control::set_options(request.options);
+    control::allow_steps(request.steps);
+  }
+
+  void after(const Request& request, Reply& reply) override {
+    // A GPU would get round to queued work by itself, and any race with it must come to light.
+    if (diagnoses() && reply.outcome == Outcome::done) control::run_pending_work();
+    reply.trace = control::take_trace();
+    if (request.command == Command::destroy) reply.held = control::live_resources();
+    reply.times.clear();  // The emulator's times mean nothing.
+  }
+
+  void synchronize() override { cudaDeviceSynchronize(); }
+
+  void on_fatal_error(const std::function<void()>& last_words) override {
+    control::on_fatal_error(last_words);
+  }
+  bool diagnoses() const override { return control::is_instrumented(); }
+  void check_row(const Cell* row, std::size_t cells, bool is_write) override {
+    control::host_access(row, cells, is_write,
+                         is_write ? "fills the board through row()" : "reads the board through row()");
+  }
+  bool is_unwritten(const Cell* cell) override { return control::is_unwritten(cell); }
+  std::uint64_t allocation_of(const Cell* cell) override { return control::allocation_number(cell); }
+};
+
+}  // namespace
+
+Platform& platform() {
+  static auto& instance = *new EmulatedPlatform;  // It must outlive the lesson's call of exit().
+  return instance;
+}
+
+}  // namespace life::worker

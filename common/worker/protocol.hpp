@@ -1,0 +1,85 @@
+// What the course and a lesson's process say to each other. Boards travel beside these, as words.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "emulator/trace.hpp"
+#include "life/lesson.hpp"
+
+namespace life::worker {
+
+// The descriptor on which a worker finds its socket. Its standard output stays the lesson's own.
+constexpr int worker_socket = 3;
+
+enum class Command { describe, create, load, advance, store, destroy };
+
+struct Request {
+  Command command = Command::describe;
+  Config config{};                  // create
+  cuda_emulator::Options options{};  // create
+  int generations = 0;              // advance
+  bool timed = false;               // Also wait for the GPU, so that no work escapes the clock.
+  bool profiled = false;            // Record the GPU's copies and kernels.
+  std::uint64_t steps = ~0ULL;      // What a diagnosed lesson may spend before it counts as endless.
+};
+
+enum class Outcome {
+  done,
+  threw,      // `message` is the exception's.
+  exited,     // The lesson called exit(); `status` is what it gave.
+  stopped,    // By the emulator, whose trace says why.
+  died,       // Without a word; `message` says how.
+  timed_out,  // By the clock, which is only a backstop.
+};
+
+// A copy or a kernel as the GPU ran it.
+struct Span {
+  cuda_emulator::OperationKind kind = cuda_emulator::OperationKind::kernel;
+  std::uint32_t stream = 0;
+  std::uint64_t start_ns = 0;
+  std::uint64_t end_ns = 0;
+};
+
+struct ReportedTime {
+  std::string label;
+  double milliseconds = 0;
+};
+
+// What the course noticed while it read a HostSimulation's rows.
+struct RowFindings {
+  int allocations = 0;        // How many the rows lie in; 0 without diagnosis.
+  bool has_unwritten = false;  // Then a second board follows the first, and marks those cells.
+  int bad_value = 0;          // The first that is neither 0 nor 1, if any, and its place.
+  int bad_x = 0;
+  int bad_y = 0;
+};
+
+struct Reply {
+  Outcome outcome = Outcome::done;
+  std::string message;  // For `describe`: the GPU's name and versions.
+  int status = 0;
+  double seconds = 0;
+  cuda_emulator::Trace trace;
+  std::vector<cuda_emulator::Resource> held;  // destroy: what the lesson still has.
+  RowFindings rows;                           // store
+  std::vector<Span> spans;
+  std::vector<ReportedTime> times;
+};
+
+inline Reply failure(Outcome outcome, const std::string& message = "") {
+  Reply reply;
+  reply.outcome = outcome;
+  reply.message = message;
+  return reply;
+}
+
+std::string encode(const Request& request);
+std::string encode(const Reply& reply);
+// These throw a std::exception if the text is not such a message.
+Request decode_request(std::string_view text);
+Reply decode_reply(std::string_view text);
+
+}  // namespace life::worker

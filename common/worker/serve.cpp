@@ -1,0 +1,111 @@
+// The main() of a lesson's process. It does as it is asked and judges nothing: the reference and
+// the verdict stay in the parent, out of the lesson's reach.
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+#include <stdexcept>
+#include <string>
+
+#include "life/board.hpp"
+#include "life/lesson.hpp"
+#include "worker/channel.hpp"
+#include "worker/lesson_services.hpp"
+#include "worker/platform.hpp"
+#include "worker/protocol.hpp"
+
+namespace life::worker {
+namespace {
+
+class Server {
+ public:
+  void serve_forever() {
+    while (true) {
+      request_ = decode_request(channel_.receive());
+      if (request_.command == Command::load) channel_.receive(board_);
+      Reply reply;
+      try {
+        carry_out(reply);
+      } catch (const std::exception& error) {
+        reply = failure(Outcome::threw, error.what());
+      } catch (...) {
+        reply = failure(Outcome::threw, "something that is not a std::exception");
+      }
+      answer(reply);
+    }
+  }
+
+  void answer(Reply reply) {
+    Findings findings = take_findings();
+    reply.rows = findings.rows;
+    reply.times = std::move(findings.times);
+    platform().after(request_, reply);
+    std::fflush(nullptr);
+    channel_.send(encode(reply));
+    if (request_.command == Command::store && reply.outcome == Outcome::done) {
+      channel_.send(board_);
+      if (reply.rows.has_unwritten) channel_.send(findings.unwritten);
+    }
+  }
+
+ private:
+  void carry_out(Reply& reply) {
+    if (device_.empty()) device_ = platform().start();
+    platform().before(request_);
+    if (request_.command == Command::create) {
+      simulation_.reset();
+      board_ = Board(request_.config.width, request_.config.height);
+    }
+
+    const auto start = std::chrono::steady_clock::now();
+    switch (request_.command) {
+      case Command::describe: reply.message = device_; break;
+      case Command::create: simulation_ = make_simulation(request_.config); break;
+      case Command::load: simulation().load(board_); break;
+      case Command::advance: simulation().advance(request_.generations); break;
+      case Command::store: simulation().store(board_); break;
+      case Command::destroy: simulation_.reset(); break;
+    }
+    if (request_.timed) platform().synchronize();
+    reply.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  }
+
+  Simulation& simulation() {
+    if (!simulation_) throw std::runtime_error("make_simulation() returned a null pointer");
+    return *simulation_;
+  }
+
+  Channel channel_{worker_socket};
+  Request request_;
+  std::string device_;
+  std::unique_ptr<Simulation> simulation_;
+  Board board_;
+};
+
+void answer_exit(int status, void* server) {
+  Reply reply = failure(Outcome::exited);
+  reply.status = status;
+  static_cast<Server*>(server)->answer(reply);
+  _exit(status);
+}
+
+}  // namespace
+}  // namespace life::worker
+
+int main() {
+  using namespace life::worker;
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // A lesson that never ends must not outlive the course.
+  Server server;
+  platform().on_fatal_error([&] { server.answer(failure(Outcome::stopped)); });
+  on_exit(answer_exit, &server);
+  try {
+    server.serve_forever();
+  } catch (const std::exception&) {
+    // The course has hung up, which is how every worker ends.
+  }
+  _exit(0);
+}
