@@ -10,10 +10,23 @@ namespace {
 
 bool is_comment(std::string_view line) {
   line = trimmed(line);
-  // A line such as "#..#" is a row in symbols that are not ours. Skipping it would lose cells.
-  const bool is_drawn =
-      contains(line, '.') && line.find_first_not_of("#. ") == std::string_view::npos;
-  return line.starts_with('!') || (line.starts_with('#') && !is_drawn);
+  if (!line.starts_with('#')) return line.starts_with('!');
+  // "#..#" and "#N/A,1,0" are rows gone wrong, and to skip them would lose cells.
+  const std::string word = lower_case(take_until(line, " \t:").substr(1));
+  return std::all_of(word.begin(), word.end(),
+                     [](char symbol) { return symbol >= 'a' && symbol <= 'z'; });
+}
+
+// Whether any two symbols have no blank between them.
+bool is_packed(std::string_view row) {
+  const auto touch = [](char left, char right) { return !is_blank(left) && !is_blank(right); };
+  return std::adjacent_find(row.begin(), row.end(), touch) != row.end();
+}
+
+PatternError not_a_cell(std::string_view text) {
+  return PatternError{
+      in_quotes(text) +
+      " is not a cell; write . or 0 for dead and O or X for live, and start a comment with !"};
 }
 
 // The meaning of a symbol depends on which others the drawing uses, so this looks at all of it.
@@ -51,10 +64,7 @@ class Style {
           throw PatternError("with both . and X in the pattern, O could be dead or live");
         }
         return !letter_o_is_dead();
-      default:
-        throw PatternError(in_quotes({&symbol, 1}) +
-                           " is not a cell; write . or 0 for dead and O or X for live, and start a "
-                           "comment with !");
+      default: throw not_a_cell({&symbol, 1});
     }
   }
 
@@ -100,6 +110,8 @@ class RowReader {
       if (field.size() >= 2 && field.starts_with('"') && field.ends_with('"')) {
         field = trimmed(field.substr(1, field.size() - 2));
       }
+      if (field == "0.0" || field == "1.0") field.remove_suffix(2);
+      if (is_packed(field)) throw not_a_cell(field);
       if (field.empty()) ++x_;
       read_symbols(field);
     }
@@ -116,16 +128,14 @@ class RowReader {
   // Some people draw dead cells as spaces. Dropping those would give another pattern.
   void check_blanks_are_not_cells(std::string_view line) {
     const std::string_view row = trimmed(line);
-    const auto touch = [](char left, char right) { return !is_blank(left) && !is_blank(right); };
     const bool has_gaps = std::any_of(row.begin(), row.end(), is_blank);
-    const bool is_packed = std::adjacent_find(row.begin(), row.end(), touch) != row.end();
-    bool is_unclear = has_gaps && is_packed;
+    bool is_unclear = has_gaps && is_packed(row);
 
     if (!style_.spells_out_dead_cells()) {
       const std::size_t indent = line.find_first_not_of(" \t");
       if (first_indent_ == std::string_view::npos) first_indent_ = indent;
       any_row_has_gaps_ |= has_gaps;
-      any_row_is_packed_ |= is_packed;
+      any_row_is_packed_ |= is_packed(row);
       is_unclear = indent != first_indent_ || (any_row_has_gaps_ && any_row_is_packed_) ||
                    row.find("  ") != std::string_view::npos;
     }
