@@ -20,8 +20,8 @@ struct Engine {
   // Throws std::runtime_error, with one plain line, if it cannot run such a world.
   std::function<std::unique_ptr<Simulation>(const Config&, Rule)> start;
 
-  // The emulator's time says nothing about the code's speed on a GPU, so it is never shown.
-  bool is_worth_timing() const { return runs_on != "emulator"; }
+  // The emulator's time says nothing about a GPU's, and must never be taken for it.
+  bool is_emulated() const { return runs_on == "emulator"; }
   // "03-naive-kernel on the emulator"
   std::string description() const;
   // Its own memory, and one packed board for its caller.

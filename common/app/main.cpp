@@ -12,6 +12,7 @@
 #include "app/interrupts.hpp"
 #include "app/run.hpp"
 #include "app/terminal.hpp"
+#include "app/view.hpp"
 
 namespace life::app {
 namespace {
@@ -22,6 +23,7 @@ constexpr int bad_usage = 2;
 std::vector<Command> all_commands() {
   return {
       run_command(),
+      view_command(),
   };
 }
 

@@ -1,3 +1,5 @@
+sdl2_dep = dependency('sdl2', method: 'pkg-config', include_type: 'system', required: false)
+
 # Little here is hot, and it compiles in half the time unoptimised.
 app_dep = declare_dependency(
   link_with: static_library(
@@ -9,8 +11,15 @@ app_dep = declare_dependency(
     'option_values.cpp',
     'run.cpp',
     'terminal.cpp',
+    'view.cpp',
+    'view/camera.cpp',
+    'view/game.cpp',
+    'view/player.cpp',
+    'view/screen.cpp',
+    'view/viewer.cpp',
+    sdl2_dep.found() ? 'view/window.cpp' : 'view/window_absent.cpp',
     'world.cpp',
-    dependencies: [life_dep, patterns_dep, pictures_dep, threads_dep],
+    dependencies: [life_dep, patterns_dep, pictures_dep, sdl2_dep, threads_dep],
     override_options: ['optimization=0'],
   ),
   dependencies: [life_dep, patterns_dep, pictures_dep],

@@ -83,7 +83,7 @@ std::string describe_run(const Engine& engine, std::int64_t generations,
                          std::chrono::nanoseconds time) {
   const std::string ran = "ran the " + engine.description();
   if (generations == 0) return ran;
-  if (!engine.is_worth_timing()) return ran + " (not timed: only a GPU can tell its speed)";
+  if (engine.is_emulated()) return ran + " (not timed: only a GPU can tell its speed)";
   return ran + " in " + duration_text(time) + ", " +
          duration_text(std::chrono::duration<double>(time) / generations) + " a generation";
 }
@@ -107,9 +107,8 @@ int run(const RunChoices& choices) {
   if (choices.output) output.emplace(*choices.output);
 
   for (const std::string& warning : warnings) print_warning(warning);
-  if (output && !output->keeps_laws_of(world)) {
-    print_warning("a .cells file has no place for the rule or the edges; an .rle file has");
-  }
+  if (const auto warning = output ? output->warning_for(world) : std::nullopt)
+    print_warning(*warning);
 
   const auto time = simulate(*simulation, world, choices.generations, film, recorder);
   simulation.reset();  // A lesson may have last words, and the population must be the last line.
@@ -119,8 +118,7 @@ int run(const RunChoices& choices) {
   std::puts(describe_run(engine, choices.generations, time).c_str());
   if (film) std::puts(describe_result(choices.film, *film).c_str());
   if (choices.output) std::printf("wrote the board to %s\n", choices.output->c_str());
-  std::printf("generation %lld population %lld\n", static_cast<long long>(choices.generations),
-              static_cast<long long>(world.board.population()));
+  std::puts(closing_line(choices.generations, world.board).c_str());
   return 0;
 }
 

@@ -70,7 +70,8 @@ std::vector<Option> world_options(WorldChoices& choices) {
   };
 }
 
-WorldPlan::WorldPlan(const WorldChoices& choices) : choices_(choices) {
+WorldPlan::WorldPlan(const WorldChoices& choices, std::optional<Size> preferred_size)
+    : choices_(choices) {
   refuse_contradictions(choices);
   patterns::Universe universe = choices.universe.value_or(patterns::Universe{});
   Size natural_size = default_soup_size;
@@ -81,7 +82,10 @@ WorldPlan::WorldPlan(const WorldChoices& choices) : choices_(choices) {
                                         .grid = universe.grid || (choices.size && choices.edges)});
     if (!choices.universe) universe.rule = pattern_->universe.rule;
     if (!universe.grid) universe.grid = pattern_->universe.grid;
-    natural_size = patterns::board_size_for(*pattern_);
+    const Rect spelt_out{0, 0, pattern_->cells.width(), pattern_->cells.height()};
+    natural_size = preferred_size && spelt_out.fits_in(*preferred_size)
+                       ? *preferred_size
+                       : patterns::roomy_board_for(*pattern_);
   }
   const auto grid = universe.grid.value_or(patterns::BoundedGrid{natural_size, Edges::dead});
   size_ = choices.size.value_or(grid.size);
@@ -108,10 +112,21 @@ std::string describe(const World& world) {
          (world.edges == Edges::wrap ? ", wrapped edges" : ", dead edges");
 }
 
+std::string closing_line(std::int64_t generation, const Board& board) {
+  return "generation " + std::to_string(generation) + " population " +
+         std::to_string(board.population());
+}
+
 WorldFile::WorldFile(const fs::path& path) : format_(format_to_write(path)), file_(path) {}
 
-bool WorldFile::keeps_laws_of(const World& world) const {
-  return format_ == patterns::Format::rle || (world.rule == conway && world.edges == Edges::dead);
+std::optional<std::string> WorldFile::warning_for(const World& world) const {
+  if (patterns::is_too_large(world.board.width(), world.board.height())) {
+    return "this board is too large to be read back: " + patterns::size_limit();
+  }
+  if (format_ == patterns::Format::cells && (world.rule != conway || world.edges != Edges::dead)) {
+    return "a .cells file has no place for the rule or the edges; an .rle file has";
+  }
+  return std::nullopt;
 }
 
 void WorldFile::save(const World& world) {

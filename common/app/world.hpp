@@ -31,13 +31,13 @@ inline constexpr std::uint64_t default_seed = 1;
 
 // What the user chose. Whatever is not set comes from the pattern file, or has a default.
 struct WorldChoices {
-  std::optional<std::string> pattern;
-  std::optional<double> density;
-  std::optional<std::uint64_t> seed;
-  std::optional<Size> size;
-  std::optional<Point> at;
-  std::optional<Edges> edges;
-  std::optional<patterns::Universe> universe;
+  std::optional<std::string> pattern = {};
+  std::optional<double> density = {};
+  std::optional<std::uint64_t> seed = {};
+  std::optional<Size> size = {};
+  std::optional<Point> at = {};
+  std::optional<Edges> edges = {};
+  std::optional<patterns::Universe> universe = {};
 };
 
 // The options that fill in `choices`, which must outlive them.
@@ -46,8 +46,9 @@ std::vector<Option> world_options(WorldChoices& choices);
 // A world that is settled but for its board, so that its size can be refused before it is made.
 class WorldPlan {
  public:
-  // Reads the pattern, if there is one. Without one, the board will be a soup.
-  explicit WorldPlan(const WorldChoices& choices);
+  // Reads the pattern, if there is one. Without one, the board will be a soup. A pattern with no
+  // size of its own gets the preferred one, if it fits on that.
+  explicit WorldPlan(const WorldChoices& choices, std::optional<Size> preferred_size = {});
 
   Size size() const { return size_; }
   Rule rule() const { return rule_; }
@@ -67,13 +68,16 @@ class WorldPlan {
 // "256x256, B3/S23, dead edges"
 std::string describe(const World& world);
 
+// "generation 100 population 63", which ends a command's output for scripts to read.
+std::string closing_line(std::int64_t generation, const Board& board);
+
 // A pattern file to be. Opening it first finds a bad name before a long run, not after.
 class WorldFile {
  public:
   explicit WorldFile(const std::filesystem::path& path);
 
-  // Whether reading it back will give this world's rule and edges.
-  bool keeps_laws_of(const World& world) const;
+  // What the user should know, if reading the file back will not give this world.
+  std::optional<std::string> warning_for(const World& world) const;
   void save(const World& world);
 
  private:

@@ -45,6 +45,16 @@ class Raster {
     }
   }
 
+  // Likewise.
+  void paste(const Raster& other, Point top_left) {
+    const int left = std::max(top_left.x, 0);
+    const int right = std::min(top_left.x + other.width_, width_);
+    const int bottom = std::min(top_left.y + other.height_, height_);
+    for (int y = std::max(top_left.y, 0); y < bottom && left < right; ++y) {
+      std::copy_n(other.row(y - top_left.y) + (left - top_left.x), right - left, row(y) + left);
+    }
+  }
+
   bool operator==(const Raster&) const = default;
 
  private:

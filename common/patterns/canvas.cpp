@@ -29,9 +29,7 @@ void Canvas::add_run(std::int64_t x, std::int64_t y, std::int64_t length, bool a
   all_.include(x, y, length);
   if (alive) live_.include(x, y, length);
 
-  const std::int64_t width = all_.right - all_.left;
-  const std::int64_t height = all_.bottom - all_.top;
-  if (std::max(width, height) > max_pattern_side || width * height > max_pattern_cells) {
+  if (is_too_large(all_.right - all_.left, all_.bottom - all_.top)) {
     throw PatternError("the pattern is too large: " + size_limit());
   }
   if (std::max(std::abs(x), std::abs(y)) > max_coordinate) {

@@ -19,6 +19,11 @@ inline constexpr int max_pattern_side = 1 << 20;
 inline constexpr std::int64_t max_pattern_cells = std::int64_t{1} << 32;
 inline constexpr int max_coordinate = 1'000'000'000;
 
+constexpr bool is_too_large(std::int64_t width, std::int64_t height) {
+  return width > max_pattern_side || height > max_pattern_side ||
+         width * height > max_pattern_cells;
+}
+
 inline std::string size_limit() {
   return "the limit is " + std::to_string(max_pattern_side) + " cells a side and " +
          std::to_string(max_pattern_cells) + " in all";

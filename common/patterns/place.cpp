@@ -49,8 +49,7 @@ std::vector<Point> likely_corners(const Pattern& pattern, Size board) {
 
 }  // namespace
 
-Size board_size_for(const Pattern& pattern) {
-  if (pattern.universe.grid) return pattern.universe.grid->size;
+Size roomy_board_for(const Pattern& pattern) {
   const auto with_margin = [](int side) {
     constexpr int margin = 101;  // Nothing moves faster than a cell a generation.
     return static_cast<int>(Board::words_for(side + 2 * margin)) * Board::cells_per_word;

@@ -7,8 +7,8 @@
 
 namespace life::patterns {
 
-// The pattern's own bounded grid, or else a board with room for 100 generations of any growth.
-Size board_size_for(const Pattern& pattern);
+// A board with room for 100 generations of any growth.
+Size roomy_board_for(const Pattern& pattern);
 
 // Puts the pattern's top-left cell at `at`. Without it, the pattern is centred, or goes where Golly
 // puts it if the board is the file's own bounded grid. Throws PatternError if a live cell would be

@@ -122,7 +122,7 @@ std::optional<BoundedGrid> parse_grid(std::string_view text) {
   const auto height = contains(plain, ',') ? to_integer(sides) : width;
   if (!width || !height) throw refusal("a grid with no clear size");
   if (*width == 0 || *height == 0) throw refusal("a grid with an infinite side");
-  if (std::max(*width, *height) > max_pattern_side || *width * *height > max_pattern_cells) {
+  if (is_too_large(*width, *height)) {
     throw PatternError(in_quotes(trimmed(text)) + " asks for too large a grid: " + size_limit());
   }
   return BoundedGrid{{static_cast<int>(*width), static_cast<int>(*height)},

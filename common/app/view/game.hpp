@@ -1,0 +1,81 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <deque>
+#include <future>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "app/engine.hpp"
+#include "app/world.hpp"
+
+namespace life::app {
+
+// A world that can be edited and stepped by any of several engines. Steps run on another thread,
+// so that a slow or stuck lesson cannot freeze the window.
+class Game {
+ public:
+  using Seconds = std::chrono::duration<double>;
+
+  Game(World world, std::vector<Engine> engines);
+
+  static double bytes_needed(const Engine& engine, Size board);
+
+  const World& world() const { return now_.world; }
+  std::int64_t generation() const { return now_.generation; }
+  std::int64_t population() const { return population_; }
+  const Engine& engine() const { return engines_[engine_index_]; }
+  std::size_t engine_index() const { return engine_index_; }
+  std::size_t engine_count() const { return engines_.size(); }
+  // Of the latest steps with this engine, if there were any.
+  std::optional<Seconds> time_for_a_step() const { return time_for_a_step_; }
+
+  // Edits. Each discards a step that is under way, since that began from the old cells.
+  void set_cell(Point cell, bool alive);  // One that is off the board is ignored.
+  void replace(World world);              // Starts again from generation 0.
+  void reset();                           // Goes back to generation 0.
+  // Marks the state that undo() returns to. replace() and reset() do so themselves.
+  void remember();
+  bool undo();
+
+  // These three throw std::runtime_error if the engine cannot run this world, or fails. The board
+  // is then as it was, and the next step starts the engine afresh.
+  void choose_engine(std::size_t index);
+  void start_steps(int generations);  // Only when not busy.
+  // Waits this long for the steps to end, and returns whether they did.
+  bool finish_steps(std::chrono::milliseconds patience);
+
+  bool is_busy() const { return steps_.valid(); }
+  // Their result will be ignored when they end.
+  void discard_steps() { simulation_is_stale_ = true; }
+
+ private:
+  struct State {
+    World world;
+    std::int64_t generation = 0;
+    Board first_board = {};  // Generation 0, once the world has left it.
+  };
+  struct Steps {
+    Board board;
+    int generations;
+    Seconds time;
+  };
+
+  void change_to(State state);
+  void start_simulation();
+  void drop_simulation();
+
+  State now_;
+  std::int64_t population_;
+  std::deque<State> history_;
+  std::vector<Engine> engines_;
+  std::size_t engine_index_ = 0;
+  std::shared_ptr<Simulation> simulation_;  // Shared with the thread that steps it.
+  bool simulation_is_stale_ = true;
+  std::future<Steps> steps_;
+  std::optional<Seconds> time_for_a_step_;
+};
+
+}  // namespace life::app

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "app/view/viewer.hpp"
+
+namespace life::app {
+
+// Shows the viewer in a window until the user quits. Throws std::runtime_error if there is no
+// display, or if the program was built without SDL2.
+void run_window(Viewer& viewer);
+
+}  // namespace life::app

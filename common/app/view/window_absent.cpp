@@ -1,0 +1,13 @@
+// Takes the place of window.cpp where SDL2 is not installed.
+#include <stdexcept>
+
+#include "app/view/window.hpp"
+
+namespace life::app {
+
+void run_window(Viewer& /*viewer*/) {
+  throw std::runtime_error(
+      "this program was built without SDL2; `./course view` installs it and builds again");
+}
+
+}  // namespace life::app

@@ -1,0 +1,7 @@
+unit_tests += executable(
+  'app-tests',
+  'viewer_test.cpp',
+  dependencies: [app_dep, scratch_dep],
+  build_by_default: false,
+  override_options: ['optimization=0'],
+)
