@@ -1,7 +1,7 @@
 #!/bin/sh
 # Fuzzes the pattern readers under AddressSanitizer and UndefinedBehaviorSanitizer. Needs clang.
 # Usage: tests/fuzz/run.sh [LIBFUZZER_OPTION...]     such as -max_total_time=600 -seed=7
-# With no option, a short run that is the same every time. An input that fails is kept in build/fuzz.
+# With no option, a short, seeded run. An input that fails is kept in build/fuzz.
 set -eu
 cd "$(dirname "$0")/../.."
 folder=${COURSE_BUILD_DIR:-build}/fuzz
