@@ -81,7 +81,7 @@ std::chrono::nanoseconds simulate(Simulation& simulation, World& world, std::int
 
 std::string describe_run(const Engine& engine, std::int64_t generations,
                          std::chrono::nanoseconds time) {
-  const std::string ran = "ran the " + engine.description();
+  std::string ran = "ran the " + engine.description();
   if (generations == 0) return ran;
   if (engine.is_emulated()) return ran + " (not timed: only a GPU can tell its speed)";
   return ran + " in " + duration_text(time) + ", " +

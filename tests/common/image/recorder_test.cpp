@@ -85,7 +85,9 @@ TEST(FrameFolder, RefusesToReplaceAUsersFile) {
 }
 
 TEST(Gif, HoldsEveryFrameAtTheRateAskedFor) {
-  if (!HAS_GIFLIB) GTEST_SKIP() << "giflib is not installed";
+#if !HAS_GIFLIB
+  GTEST_SKIP() << "giflib is not installed";
+#endif
   const ScratchFolder folder;
   record(open_gif(folder / "a.gif", frame_size(view), 30), 6);
 

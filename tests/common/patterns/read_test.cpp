@@ -208,8 +208,8 @@ TEST(Rules, ThatCannotBeSimulatedAreRefusedByName) {
            {"B3/S23:T0,7", "asks for a grid with an infinite"},
            {"B3/S23:T9,9+4", "asks for a grid with a shifted"},
            {"B3/S23:T9,a", "asks for a grid with no clear"}}) {
-    EXPECT_TRUE(
-        is_refused("#C\nx = 1, y = 1, rule = " + rule + "\no!", "f:2: \"" + rule + "\" " + kind));
+    const std::string message = "f:2: \"" + rule + "\" ";
+    EXPECT_TRUE(is_refused("#C\nx = 1, y = 1, rule = " + rule + "\no!", message + kind));
   }
 }
 
