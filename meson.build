@@ -8,6 +8,7 @@ project(
 )
 
 cpp = meson.get_compiler('cpp')
+python = find_program('python3')
 
 boost_context_dep = cpp.find_library('boost_context', has_headers: 'boost/context/fiber.hpp')
 cli11_dep = dependency('CLI11', include_type: 'system')
@@ -18,3 +19,14 @@ zlib_dep = dependency('zlib', include_type: 'system')
 
 subdir('common')
 subdir('tests')
+
+# Tells grading/recipe.py where the parts are that it builds a lesson's file with.
+harness_paths = configuration_data({
+  'compiler': find_program('g++').full_path(),
+  'use_nvcc': get_option('nvcc').to_string(),
+  'gpu_arch': get_option('gpu_arch'),
+})
+foreach name, target : harness
+  harness_paths.set(name, target.full_path().replace(meson.project_build_root() + '/', ''))
+endforeach
+configure_file(input: 'grading/harness.json.in', output: 'harness.json', configuration: harness_paths)

@@ -28,3 +28,17 @@ def positive_integer(text: str) -> int:
     if not (text.isdecimal() and int(text) > 0):
         raise argparse.ArgumentTypeError(f"needs a whole number, 1 or more, not {text!r}")
     return int(text)
+
+
+def seed_number(text: str) -> int:
+    """An argparse type for `--seed`."""
+    if not (text.isdecimal() and int(text) < 2**64):
+        raise argparse.ArgumentTypeError(f"needs a whole number from 0 to 2^64 - 1, not {text!r}")
+    return int(text)
+
+
+def add_life_command(
+    commands: Commands, name: str, run: Callable[[argparse.Namespace], int], *, summary: str
+) -> None:
+    """Adds a command whose options, `--help` too, are `life`'s. They arrive as `arguments`."""
+    commands.add_parser(name, help=summary, add_help=False).set_defaults(run=run, hands_over=True)

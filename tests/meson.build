@@ -1,3 +1,5 @@
+subdir('lessons')
+
 # The project's own tests belong to `./course selftest`, which builds and runs every program in
 # `unit_tests`. `meson test` is kept for the student's lessons.
 unit_tests = []

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "app/bench.hpp"
 #include "app/command.hpp"
 #include "app/interrupts.hpp"
 #include "app/run.hpp"
@@ -24,6 +25,7 @@ std::vector<Command> all_commands() {
   return {
       run_command(),
       view_command(),
+      bench_command(),
   };
 }
 

@@ -1,12 +1,18 @@
 sdl2_dep = dependency('sdl2', method: 'pkg-config', include_type: 'system', required: false)
+version_flag = '-DLIFE_VERSION="@0@"'.format(meson.project_version())
 
 # Little here is hot, and it compiles in half the time unoptimised.
 app_dep = declare_dependency(
   link_with: static_library(
     'app',
+    'bench.cpp',
+    'bench_data.cpp',
+    'bench_table.cpp',
     'engine.cpp',
     'filming.cpp',
     'interrupts.cpp',
+    'lesson_engine.cpp',
+    'lesson_process.cpp',
     'memory.cpp',
     'option_values.cpp',
     'run.cpp',
@@ -19,7 +25,8 @@ app_dep = declare_dependency(
     'view/viewer.cpp',
     sdl2_dep.found() ? 'view/window.cpp' : 'view/window_absent.cpp',
     'world.cpp',
-    dependencies: [life_dep, patterns_dep, pictures_dep, sdl2_dep, threads_dep],
+    cpp_args: version_flag,
+    dependencies: [json_dep, life_dep, patterns_dep, pictures_dep, sdl2_dep, threads_dep, worker_dep],
     override_options: ['optimization=0'],
   ),
   dependencies: [life_dep, patterns_dep, pictures_dep],
@@ -28,7 +35,7 @@ app_dep = declare_dependency(
 life_program = executable(
   'life',
   'main.cpp',
-  cpp_args: '-DLIFE_VERSION="@0@"'.format(meson.project_version()),
+  cpp_args: version_flag,
   dependencies: [app_dep, cli11_dep],
   override_options: ['optimization=0'],
   install: true,

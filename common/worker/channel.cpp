@@ -26,7 +26,8 @@ void Channel::transfer_all(std::size_t count, short events, Transfer transfer) {
 
 void Channel::send_bytes(const void* bytes, std::size_t count) {
   transfer_all(count, POLLOUT, [&](std::size_t done, int flags) {
-    return ::send(socket_, static_cast<const char*>(bytes) + done, count - done, flags | MSG_NOSIGNAL);
+    return ::send(socket_, static_cast<const char*>(bytes) + done, count - done,
+                  flags | MSG_NOSIGNAL);
   });
 }
 

@@ -9,11 +9,11 @@ protocol_library = static_library(
 
 # The course's side: starting a lesson's process and talking to it.
 worker_dep = declare_dependency(
-  link_with: static_library('worker', 'worker.cpp', dependencies: board_dep, link_with: protocol_library),
+  link_with: static_library('worker', 'tally.cpp', 'worker.cpp', dependencies: board_dep, link_with: protocol_library),
   dependencies: board_dep,
 )
 
-# The lesson's side. A GPU worker links these three archives and platform_gpu.cpp.
+# The lesson's side. A GPU worker links this, the protocol, the board and platform_gpu.cpp.
 server_library = static_library(
   'server',
   'lesson_services.cpp',
@@ -22,13 +22,12 @@ server_library = static_library(
   pic: true,
   override_options: ['optimization=3'],
 )
-gpu_archives = [server_library, protocol_library, board_library]
 
 emulated_worker_library = shared_library(
   'life_worker',
   'platform_emulated.cpp',
   include_directories: [common_include, emulator_headers],
-  link_whole: gpu_archives,
+  link_whole: [server_library, protocol_library, board_library],
   link_with: emulator_library,
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
   link_depends: 'exports.map',

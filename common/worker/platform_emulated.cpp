@@ -31,11 +31,14 @@ class EmulatedPlatform final : public Platform {
   }
   bool diagnoses() const override { return control::is_instrumented(); }
   void check_row(const Cell* row, std::size_t cells, bool is_write) override {
-    control::host_access(row, cells, is_write,
-                         is_write ? "fills the board through row()" : "reads the board through row()");
+    control::host_access(
+        row, cells, is_write,
+        is_write ? "fills the board through row()" : "reads the board through row()");
   }
   bool is_unwritten(const Cell* cell) override { return control::is_unwritten(cell); }
-  std::uint64_t allocation_of(const Cell* cell) override { return control::allocation_number(cell); }
+  std::uint64_t allocation_of(const Cell* cell) override {
+    return control::allocation_number(cell);
+  }
 };
 
 }  // namespace

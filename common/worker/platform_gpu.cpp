@@ -28,7 +28,8 @@ std::string version(int number) {
 
 using cuda_emulator::OperationKind;
 
-// CUPTI reports the GPU's own timestamps, so the lesson's code needs no timers and can hide nothing.
+// CUPTI reports the GPU's own timestamps, so the lesson's code needs no timers and can hide
+// nothing.
 constexpr CUpti_ActivityKind activities[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
                                              CUPTI_ACTIVITY_KIND_MEMCPY};
 

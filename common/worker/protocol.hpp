@@ -18,12 +18,12 @@ enum class Command { describe, create, load, advance, store, destroy };
 
 struct Request {
   Command command = Command::describe;
-  Config config{};                  // create
+  Config config{};                   // create
   cuda_emulator::Options options{};  // create
-  int generations = 0;              // advance
-  bool timed = false;               // Also wait for the GPU, so that no work escapes the clock.
-  bool profiled = false;            // Record the GPU's copies and kernels.
-  std::uint64_t steps = ~0ULL;      // What a diagnosed lesson may spend before it counts as endless.
+  int generations = 0;               // advance
+  bool timed = false;                // Also wait for the GPU, so that no work escapes the clock.
+  bool profiled = false;             // Record the GPU's copies and kernels.
+  std::uint64_t steps = ~0ULL;  // What a diagnosed lesson may spend before it counts as endless.
 };
 
 enum class Outcome {
@@ -50,9 +50,9 @@ struct ReportedTime {
 
 // What the course noticed while it read a HostSimulation's rows.
 struct RowFindings {
-  int allocations = 0;        // How many the rows lie in; 0 without diagnosis.
+  int allocations = 0;         // How many the rows lie in; 0 without diagnosis.
   bool has_unwritten = false;  // Then a second board follows the first, and marks those cells.
-  int bad_value = 0;          // The first that is neither 0 nor 1, if any, and its place.
+  int bad_value = 0;           // The first that is neither 0 nor 1, if any, and its place.
   int bad_x = 0;
   int bad_y = 0;
 };

@@ -49,7 +49,8 @@ Worker::Worker(const std::vector<std::string>& command, Settings settings) : set
 
   std::vector<char*> arguments;
   arguments.reserve(command.size() + 1);
-  for (const std::string& argument : command) arguments.push_back(const_cast<char*>(argument.c_str()));
+  for (const std::string& argument : command)
+    arguments.push_back(const_cast<char*>(argument.c_str()));
   arguments.push_back(nullptr);
 
   posix_spawn_file_actions_t actions;
@@ -60,9 +61,11 @@ Worker::Worker(const std::vector<std::string>& command, Settings settings) : set
     posix_spawn_file_actions_adddup2(&actions, their_output.get(), STDERR_FILENO);
   }
   posix_spawn_file_actions_adddup2(&actions, their_socket.get(), worker_socket);
-  const int error = posix_spawnp(&process_, arguments[0], &actions, nullptr, arguments.data(), environ);
+  const int error =
+      posix_spawnp(&process_, arguments[0], &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start " + command[0]);
+  if (error != 0)
+    throw std::system_error(error, std::generic_category(), "cannot start " + command[0]);
 }
 
 Worker::~Worker() { reap(true); }
@@ -106,7 +109,8 @@ bool Worker::read_output() {
 void Worker::wait_for_socket(short events) {
   constexpr int poll_milliseconds = 200;
   while (true) {
-    if (settings_.time_limit && std::chrono::steady_clock::now() > asked_at_ + *settings_.time_limit) {
+    if (settings_.time_limit &&
+        std::chrono::steady_clock::now() > asked_at_ + *settings_.time_limit) {
       throw TimedOut{};
     }
     std::array<pollfd, 2> watched{{{socket_.get(), events, 0}, {output_pipe_.get(), POLLIN, 0}}};
@@ -176,7 +180,8 @@ std::string describe_failure(const Reply& reply) {
     case Outcome::exited: return "it exits with status " + std::to_string(reply.status);
     case Outcome::died: return "it crashes: " + reply.message;
     case Outcome::timed_out: return "it gives no answer within " + reply.message;
-    default: return reply.trace.diagnoses.empty() ? "it stops" : reply.trace.diagnoses.back().headline;
+    default:
+      return reply.trace.diagnoses.empty() ? "it stops" : reply.trace.diagnoses.back().headline;
   }
 }
 

@@ -20,7 +20,7 @@ from grading.setup.packages import install_missing
 from grading.setup.requirements import OPTIONAL, OPTIONAL_LIBRARIES, REQUIRED
 
 # Meson remembers where these were, so it must look again when one comes, goes or changes.
-_TOOLS = ("g++", "meson", "ninja", "nvcc")
+_TOOLS = ("g++", "meson", "ninja")
 _STAMP = "course-setup.json"
 _PROGRESS = re.compile(r"\[(\d+/\d+)\] ")
 _FAILURE_LINES = 40

@@ -107,7 +107,8 @@ bool library_has_device_version(const Function& function) {
   const std::string name = name_of(function);
   if (name.starts_with("__cxa_") && contains_any(name, {"throw", "exception"})) return false;
   static const std::set<std::string, std::less<>> names{
-      "printf", "puts", "putchar", "memcpy", "memset", "abs", "labs", "llabs", "std::move", "std::forward"};
+      "printf", "puts", "putchar", "memcpy",    "memset",
+      "abs",    "labs", "llabs",   "std::move", "std::forward"};
   return function.place.line == 0 || name.starts_with("__") || name.starts_with("_Unwind") ||
          names.contains(name) || contains(function.signature, "operator new(std::size_t, void*)") ||
          contains_any(function.place.file,
@@ -136,7 +137,9 @@ class Sides {
     if (declaration == nullptr) return may_be_implicit(function) ? Side::both : Side::host;
     if (declaration->is.host) return declaration->is.device ? Side::both : Side::host;
     if (!declaration->is.global) return Side::device;
-    return contains(function.signature, "<lambda") && contains(function.signature, ")::") ? Side::device : Side::kernel;
+    return contains(function.signature, "<lambda") && contains(function.signature, ")::")
+               ? Side::device
+               : Side::kernel;
   }
 
  private:
@@ -166,8 +169,8 @@ class Sides {
   std::set<std::string_view> files_;
 };
 
-std::optional<Refusal> check_call(const Sides& sides, const Function& caller, const Function& callee,
-                                  const Place& place) {
+std::optional<Refusal> check_call(const Sides& sides, const Function& caller,
+                                  const Function& callee, const Place& place) {
   const auto refusal = [&](const char* cause, std::string message) {
     return Refusal{cause, std::string(place.file), place.line, std::move(message)};
   };
@@ -209,7 +212,8 @@ std::optional<Refusal> check_calls(std::string_view source, std::string_view cal
     if (call.callee.starts_with("__tsan") || call.callee.starts_with("__sanitizer")) continue;
     const Function& caller = graph.functions[call.caller];
     const Place& place = call.place.line != 0 ? call.place : caller.place;
-    if (auto refusal = check_call(sides, caller, graph.functions[call.callee], place)) return refusal;
+    if (auto refusal = check_call(sides, caller, graph.functions[call.callee], place))
+      return refusal;
   }
   return std::nullopt;
 }

@@ -78,7 +78,8 @@ Declaration parse(const Tokens& tokens, std::size_t qualifier) {
   const bool lambda = is_lambda(tokens, qualifier);
   declaration.first = lambda ? qualifier : start_of_declaration(tokens, qualifier);
   std::vector<std::size_t>& names = declaration.names;
-  names.push_back(qualifier);  // The last entry moves along to the last word before a declarator ends.
+  names.push_back(
+      qualifier);  // The last entry moves along to the last word before a declarator ends.
   bool in_initialiser = false;
   std::size_t index = declaration.first;
   while (index < tokens.size() && tokens[index] != ";" && !tokens.closes_group(index)) {

@@ -27,7 +27,8 @@ std::optional<Refusal> run(const std::vector<std::string>& arguments) {
   if (arguments.size() == 3 && arguments[0] == "--calls") {
     return check_calls(read_file(arguments[1]), read_file(arguments[2]));
   }
-  if (arguments.size() != 2) throw std::runtime_error("usage: SOURCE OUTPUT, or --calls SOURCE GRAPH");
+  if (arguments.size() != 2)
+    throw std::runtime_error("usage: SOURCE OUTPUT, or --calls SOURCE GRAPH");
   const std::string source = read_file(arguments[0]);
   if (!(std::ofstream(arguments[1], std::ios::binary) << rewrite(source) << std::flush)) {
     throw std::runtime_error("cannot write " + arguments[1]);
@@ -41,7 +42,10 @@ int main(int count, char** arguments) {
   try {
     const std::optional<Refusal> refusal = run({arguments + 1, arguments + count});
     if (!refusal) return 0;
-    std::cout << refusal->cause << '\n' << refusal->file << '\n' << refusal->line << '\n' << refusal->message << '\n';
+    std::cout << refusal->cause << '\n'
+              << refusal->file << '\n'
+              << refusal->line << '\n'
+              << refusal->message << '\n';
     return 2;
   } catch (const std::exception& error) {
     std::cerr << "cuda-rewrite: " << error.what() << '\n';

@@ -98,10 +98,10 @@ class Rewriter {
       }
     }
     const std::size_t bounds = kernel.launch_bounds.value_or(0) + 1;
-    append(body, text(abi, "launch(\"", tokens_[kernel.names.front()].text, "\", ", abi,
-                      "launch_bounds",
-                      kernel.launch_bounds ? spell(bounds, tokens_.after(bounds)) : "()", ", [",
-                      captures, "]() mutable -> void {"));
+    append(body,
+           text(abi, "launch(\"", tokens_[kernel.names.front()].text, "\", ", abi, "launch_bounds",
+                kernel.launch_bounds ? spell(bounds, tokens_.after(bounds)) : "()", ", [", captures,
+                "]() mutable -> void {"));
     prepend(kernel.last, "});");
   }
 
@@ -121,9 +121,9 @@ class Rewriter {
     for (const std::size_t index : shared.names) {
       const std::string_view name = tokens_[index].text;
       const std::string storage = text(holder, "_", name);
-      append(shared.last, text(" static ", abi, "SharedStorage<decltype(", holder, "::", name, ")> ",
-                               storage, "; static constexpr auto& ", name, " = ", storage, ".value;",
-                               declaring(index, "declare_shared", "")));
+      append(shared.last, text(" static ", abi, "SharedStorage<decltype(", holder, "::", name,
+                               ")> ", storage, "; static constexpr auto& ", name, " = ", storage,
+                               ".value;", declaring(index, "declare_shared", "")));
     }
   }
 
@@ -141,7 +141,8 @@ class Rewriter {
       output_[index] = text("cuda_emulator_array_", index);
       append(shared.last, text(" [[maybe_unused]] auto* const ", name, " = ", abi,
                                "dynamic_shared_array<", output_[index], ">(\"", name, "\");"));
-      if (tokens_.at_namespace_scope(index)) append(shared.last, declaring_symbol(index, "constant"));
+      if (tokens_.at_namespace_scope(index))
+        append(shared.last, declaring_symbol(index, "constant"));
     }
   }
 
@@ -154,7 +155,8 @@ class Rewriter {
   }
 
   // A variable's initialiser is the one way to make a call both inside and outside a function.
-  std::string declaring(std::size_t name, std::string_view function, const std::string& more) const {
+  std::string declaring(std::size_t name, std::string_view function,
+                        const std::string& more) const {
     const std::string_view word = tokens_[name].text;
     return text(" [[maybe_unused]] const bool cuda_emulator_declared_", name, " = ", abi, function,
                 "(&", word, ", sizeof(decltype(", word, ")), \"", word, "\"", more, ");");

@@ -37,7 +37,9 @@ class Scanner {
   char peek(std::size_t ahead = 0) const {
     return position_ + ahead < source_.size() ? source_[position_ + ahead] : '\0';
   }
-  bool looking_at(std::string_view text) const { return source_.substr(position_).starts_with(text); }
+  bool looking_at(std::string_view text) const {
+    return source_.substr(position_).starts_with(text);
+  }
   void skip_past(std::string_view closer, std::size_t from) {
     const std::size_t found = source_.find(closer, from);
     position_ = found == std::string_view::npos ? source_.size() : found + closer.size();
@@ -83,7 +85,8 @@ class Scanner {
       ++position_;
     }
     const std::string_view word = source_.substr(start, position_ - start);
-    if (peek() == '"' && (word == "R" || word == "LR" || word == "uR" || word == "UR" || word == "u8R")) {
+    if (peek() == '"' &&
+        (word == "R" || word == "LR" || word == "uR" || word == "UR" || word == "u8R")) {
       const std::size_t open = std::min(source_.find('(', position_), source_.size());
       skip_past(")" + std::string(source_.substr(position_ + 1, open - position_ - 1)) + '"', open);
       return Token::Kind::literal;

@@ -52,8 +52,9 @@ Memory classify(const Rows& end, const Request& request) {
 // `role` is "source" or "destination".
 cudaError_t check_end(const Rows& end, const Request& request, const char* role) {
   if (end.pitch < request.row_bytes) {
-    return machine.refuse(cudaErrorInvalidPitchValue, "invalid-call", request.call,
-                          text("The pitch of its ", role, " is less than a row. Both are in bytes."));
+    return machine.refuse(
+        cudaErrorInvalidPitchValue, "invalid-call", request.call,
+        text("The pitch of its ", role, " is less than a row. Both are in bytes."));
   }
   if (end.first == nullptr) {
     return machine.refuse(cudaErrorInvalidValue, "null-pointer", request.call,
@@ -69,8 +70,8 @@ cudaError_t check_end(const Rows& end, const Request& request, const char* role)
   if (allocation->holds(address_of(end.first), extent)) return cudaSuccess;
   const auto offset = static_cast<std::ptrdiff_t>(allocation->offset_of(address_of(end.first)));
   return machine.refuse(cudaErrorInvalidValue, "copy-out-of-bounds", request.call,
-                        text("It covers ", counted(extent, "byte"), " from byte ", offset, " of its ",
-                             role, ", which is ", allocation->description(),
+                        text("It covers ", counted(extent, "byte"), " from byte ", offset,
+                             " of its ", role, ", which is ", allocation->description(),
                              ". Sizes are in bytes, and one copy covers one allocation."));
 }
 
@@ -147,7 +148,8 @@ cudaError_t copy(const Request& request, Rows to, Rows from, cudaMemcpyKind kind
     from = {staged->bytes, request.row_bytes};
   }
   // From now on the host could touch this memory while a copy into it is pending.
-  if (Allocation* destination = machine.allocations.find(to.first); destination && request.is_async) {
+  if (Allocation* destination = machine.allocations.find(to.first);
+      destination && request.is_async) {
     machine.allocations.keep_history(*destination);
   }
 
@@ -179,8 +181,8 @@ cudaError_t fill(const Request& request, Rows to, int value) {
   if (target == Memory::pageable) {
     return refuse_argument(request.call, "It fills device memory. For host memory use memset.");
   }
-  const Moment done = machine.streams.issue(
-      *stream, operation_for(request, OperationKind::fill), [=](Work& work) {
+  const Moment done =
+      machine.streams.issue(*stream, operation_for(request, OperationKind::fill), [=](Work& work) {
         for (std::size_t row = 0; row < request.rows && machine.is_healthy(); ++row) {
           machine.monitor.fill(work, to[row], value, request.row_bytes);
         }
@@ -208,8 +210,9 @@ cudaError_t copy_symbol(const Request& request, const void* symbol, std::size_t 
 cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
   const Allocation* variable = machine.allocations.find(symbol);
   if (variable == nullptr || variable->storage || variable->bytes != symbol) {
-    return machine.refuse(cudaErrorInvalidSymbol, "invalid-call", "A call that takes a symbol",
-                          "Pass a __device__ or __constant__ variable itself, with no & or quotes.");
+    return machine.refuse(
+        cudaErrorInvalidSymbol, "invalid-call", "A call that takes a symbol",
+        "Pass a __device__ or __constant__ variable itself, with no & or quotes.");
   }
   *pointer = variable->bytes;
   return machine.status();
@@ -245,8 +248,8 @@ cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t byte
 
 cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t bytes,
                                     size_t offset, cudaMemcpyKind kind, cudaStream_t stream) {
-  return copy_symbol({"cudaMemcpyToSymbolAsync", bytes, 1, stream, true}, symbol, offset, from, kind,
-                     true);
+  return copy_symbol({"cudaMemcpyToSymbolAsync", bytes, 1, stream, true}, symbol, offset, from,
+                     kind, true);
 }
 
 cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t bytes, size_t offset,
@@ -257,8 +260,8 @@ cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t bytes, siz
 
 cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t bytes, size_t offset,
                                       cudaMemcpyKind kind, cudaStream_t stream) {
-  return copy_symbol({"cudaMemcpyFromSymbolAsync", bytes, 1, stream, true}, symbol, offset, to, kind,
-                     false);
+  return copy_symbol({"cudaMemcpyFromSymbolAsync", bytes, 1, stream, true}, symbol, offset, to,
+                     kind, false);
 }
 
 cudaError_t cudaMemset(void* pointer, int value, size_t bytes) {

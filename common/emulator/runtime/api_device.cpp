@@ -16,7 +16,8 @@ struct ErrorText {
   const char* description;
 };
 
-#define ERROR_TEXT(error, description) ErrorText{error, #error, description}
+#define ERROR_TEXT(error, description) \
+  ErrorText { error, #error, description }
 
 // The descriptions are the ones that CUDA prints, so that what a student sees here is what they
 // will see, and search for, on a GPU.
@@ -68,7 +69,8 @@ cudaDeviceProp make_properties() {
   device.memPitch = 0x7FFFFFFF;
   device.textureAlignment = device::pitch_alignment;
   device.sharedMemPerBlock = device::shared_bytes;
-  device.sharedMemPerBlockOptin = device.sharedMemPerMultiprocessor = device::shared_bytes_on_request;
+  device.sharedMemPerBlockOptin = device.sharedMemPerMultiprocessor =
+      device::shared_bytes_on_request;
   device.regsPerBlock = device.regsPerMultiprocessor = 64 << 10;
   device.warpSize = device::warp_size;
   device.maxThreadsPerBlock = device::max_block_threads;

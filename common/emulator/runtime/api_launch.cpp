@@ -27,7 +27,8 @@ std::vector<Configuration>& configurations() {
 // Every extern __shared__ array is this memory. Its size changes with each launch.
 Allocation& dynamic_shared_memory() {
   static Allocation& memory = *[] {
-    Allocation* made = machine.allocations.allocate(Space::shared, device::shared_bytes_on_request, {});
+    Allocation* made =
+        machine.allocations.allocate(Space::shared, device::shared_bytes_on_request, {});
     made->name = "the extern __shared__ array";
     return made;
   }();
@@ -78,7 +79,8 @@ void note_managed_uploads() {
 
 }  // namespace
 
-void cuda_emulator::abi::configure(dim3 grid, dim3 block, std::size_t shared_bytes, cudaStream_t stream) {
+void cuda_emulator::abi::configure(dim3 grid, dim3 block, std::size_t shared_bytes,
+                                   cudaStream_t stream) {
   if (machine.grid.thread() != nullptr) {
     machine.fault_here(cudaErrorNotSupported, "unsupported", "A launch from inside a kernel",
                        "launches one", "The emulator does not support dynamic parallelism.");
@@ -148,7 +150,8 @@ void cuda_emulator::abi::launch(const KernelCall& call) {
   });
 }
 
-bool cuda_emulator::abi::declare_shared(const volatile void* address, std::size_t bytes, const char* name) {
+bool cuda_emulator::abi::declare_shared(const volatile void* address, std::size_t bytes,
+                                        const char* name) {
   if (!machine.instrumented) return true;
   Allocation* variable = machine.allocations.find(address);
   if (variable == nullptr) {
@@ -189,7 +192,8 @@ cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* /*kernel*/,
                                                           int block_size, size_t shared_bytes) {
   if (block_size < 1) {
-    return refuse_argument("cudaOccupancyMaxActiveBlocksPerMultiprocessor", "A block needs a thread.");
+    return refuse_argument("cudaOccupancyMaxActiveBlocksPerMultiprocessor",
+                           "A block needs a thread.");
   }
   const int warps = (block_size + device::warp_size - 1) / device::warp_size;
   const auto by_shared = device::shared_bytes_on_request / std::max<std::size_t>(shared_bytes, 1);

@@ -21,7 +21,8 @@ cudaError_t allocate(const char* call, Space space, void** pointer, std::size_t 
   if (pointer == nullptr) {
     return refuse_argument(call, "Its first argument is the address of your pointer: &pointer.");
   }
-  machine.monitor.access_for("stores the new pointer", address_of(pointer), sizeof(void*), Use::write);
+  machine.monitor.access_for("stores the new pointer", address_of(pointer), sizeof(void*),
+                             Use::write);
   *pointer = nullptr;
   if (bytes == 0) return cudaSuccess;
   if (fails_on_purpose()) return machine.last_error = cudaErrorMemoryAllocation;
@@ -79,8 +80,8 @@ bool is_pinned(const void* pointer) {
 
 }  // namespace
 
-bool cuda_emulator::abi::declare_symbol(const volatile void* address, std::size_t bytes, const char* name,
-                         SymbolKind kind) {
+bool cuda_emulator::abi::declare_symbol(const volatile void* address, std::size_t bytes,
+                                        const char* name, SymbolKind kind) {
   Space space = Space::device;
   if (kind == SymbolKind::constant) space = Space::constant;
   if (kind == SymbolKind::managed) space = Space::managed;
@@ -93,9 +94,10 @@ cudaError_t cudaMalloc(void** pointer, size_t bytes) {
 }
 
 cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t row_bytes, size_t rows) {
-  if (pitch == nullptr) return refuse_argument("cudaMallocPitch", "It needs a place for the pitch.");
-  *pitch = (row_bytes + device::pitch_alignment - 1) / device::pitch_alignment *
-           device::pitch_alignment;
+  if (pitch == nullptr)
+    return refuse_argument("cudaMallocPitch", "It needs a place for the pitch.");
+  *pitch =
+      (row_bytes + device::pitch_alignment - 1) / device::pitch_alignment * device::pitch_alignment;
   return allocate("cudaMallocPitch", Space::device, pointer, *pitch * rows);
 }
 
@@ -149,7 +151,8 @@ cudaError_t cudaHostUnregister(void* pointer) {
   return machine.status();
 }
 
-cudaError_t cudaHostGetDevicePointer(void** device_pointer, void* host_pointer, unsigned /*flags*/) {
+cudaError_t cudaHostGetDevicePointer(void** device_pointer, void* host_pointer,
+                                     unsigned /*flags*/) {
   if (!is_pinned(host_pointer)) {
     return refuse_argument("cudaHostGetDevicePointer", "The device can reach only pinned memory.");
   }

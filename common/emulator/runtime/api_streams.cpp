@@ -50,7 +50,8 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
     return refuse_argument("cudaStreamCreate", "It takes the address of your handle, and flags.");
   }
   const Site site = call_site();
-  machine.monitor.access_for("stores the new handle", address_of(stream), sizeof(void*), Use::write);
+  machine.monitor.access_for("stores the new handle", address_of(stream), sizeof(void*),
+                             Use::write);
   *stream = machine.streams.create_stream(flags == cudaStreamDefault, site);
   note_acquired(Space::stream, 0, site);
   return cudaSuccess;

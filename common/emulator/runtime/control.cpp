@@ -17,9 +17,9 @@ void on_crash(int signal) {
   const char* explanation = "It used a bad pointer or index, or its recursion never ends.";
   if (signal == SIGFPE) explanation = "It divided an integer by zero.";
   if (signal == SIGABRT) explanation = "It called abort(), or threw where no exception may pass.";
-  machine.end_process(machine.describe_here(signal == SIGABRT ? "aborted" : "crash", Severity::fault,
-                                            text("The program crashes: ", strsignal(signal)),
-                                            "stops", explanation));
+  machine.end_process(machine.describe_here(
+      signal == SIGABRT ? "aborted" : "crash", Severity::fault,
+      text("The program crashes: ", strsignal(signal)), "stops", explanation));
 }
 
 // g++ puts no hook into a loop with nothing in it, so such a loop never uses up its steps. It is
@@ -89,7 +89,8 @@ std::vector<Resource> live_resources() {
 }
 
 void host_access(const void* address, std::size_t bytes, bool is_write, const char* purpose) {
-  machine.monitor.access_for(purpose, address_of(address), bytes, is_write ? Use::write : Use::read);
+  machine.monitor.access_for(purpose, address_of(address), bytes,
+                             is_write ? Use::write : Use::read);
 }
 
 bool is_unwritten(const void* address) {

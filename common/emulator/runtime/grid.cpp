@@ -10,14 +10,14 @@
 #include <utility>
 
 #include "emulator/runtime/machine.hpp"
-#include "emulator/text.hpp"
 #include "emulator/runtime/warp.hpp"
+#include "emulator/text.hpp"
 
 extern "C" {
 uint3 threadIdx;
 uint3 blockIdx;
-dim3 blockDim;
-dim3 gridDim;
+uint3 blockDim;
+uint3 gridDim;
 }
 
 namespace cuda_emulator {
@@ -176,13 +176,14 @@ bool Grid::release_barrier() {
     agreeing += thread.value;
   }
   if (first != nullptr && finished != nullptr && machine.is_new("barrier-skipped")) {
-    machine.diagnose({"barrier-skipped",
-                      Severity::suspicion,
-                      "Some threads never reach a barrier, " + describe_block(),
-                      {{describe_thread(*first) + " waits", {first->waiting_at}},
-                       {describe_thread(*finished) + " has already left the kernel", {}}},
-                      "A thread with no cell of its own may still have to load one for the others. "
-                      "Let every thread load and reach the barrier, and test the bounds after it."});
+    machine.diagnose(
+        {"barrier-skipped",
+         Severity::suspicion,
+         "Some threads never reach a barrier, " + describe_block(),
+         {{describe_thread(*first) + " waits", {first->waiting_at}},
+          {describe_thread(*finished) + " has already left the kernel", {}}},
+         "A thread with no cell of its own may still have to load one for the others. "
+         "Let every thread load and reach the barrier, and test the bounds after it."});
   }
 
   for (Thread& thread : threads) {
@@ -201,8 +202,9 @@ void Grid::report_deadlock() {
     if (thread.state == Thread::State::finished || witnesses.size() == 2) continue;
     if (witnesses.empty() || witnesses.front().site.front() != thread.waiting_at) {
       const bool at_barrier = thread.state == Thread::State::at_barrier;
-      witnesses.push_back({describe_thread(thread) + (at_barrier ? " waits" : " waits for its warp"),
-                           {thread.waiting_at}});
+      witnesses.push_back(
+          {describe_thread(thread) + (at_barrier ? " waits" : " waits for its warp"),
+           {thread.waiting_at}});
     }
   }
   machine.device_fault(

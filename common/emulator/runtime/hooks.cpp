@@ -49,12 +49,12 @@ void __sanitizer_cov_trace_pc() {
   }
 }
 
-#define ACCESS_HOOKS(size)                                                    \
-  void __tsan_read##size(const void* address) {                               \
-    on_access(address, size, Use::read, __builtin_return_address(0), true);   \
-  }                                                                           \
-  void __tsan_write##size(const void* address) {                              \
-    on_access(address, size, Use::write, __builtin_return_address(0), true);  \
+#define ACCESS_HOOKS(size)                                                   \
+  void __tsan_read##size(const void* address) {                              \
+    on_access(address, size, Use::read, __builtin_return_address(0), true);  \
+  }                                                                          \
+  void __tsan_write##size(const void* address) {                             \
+    on_access(address, size, Use::write, __builtin_return_address(0), true); \
   }
 
 ACCESS_HOOKS(1)
@@ -76,31 +76,31 @@ void __tsan_func_entry(const void* /*caller*/) {}
 void __tsan_func_exit() {}
 
 // The host's atomics, as in std::shared_ptr. There is one host thread, so plain code will do.
-#define UPDATE_HOOK(bits, name, updated)                                                      \
-  std::uint##bits##_t __tsan_atomic##bits##_##name(std::uint##bits##_t* address,              \
-                                                   std::uint##bits##_t value, int) {          \
-    const std::uint##bits##_t old = *address;                                                 \
-    *address = updated;                                                                       \
-    return old;                                                                               \
+#define UPDATE_HOOK(bits, name, updated)                                             \
+  std::uint##bits##_t __tsan_atomic##bits##_##name(std::uint##bits##_t* address,     \
+                                                   std::uint##bits##_t value, int) { \
+    const std::uint##bits##_t old = *address;                                        \
+    *address = updated;                                                              \
+    return old;                                                                      \
   }
-#define COMPARE_HOOK(bits, name)                                                              \
+#define COMPARE_HOOK(bits, name)                                                                 \
   bool __tsan_atomic##bits##_##name(std::uint##bits##_t* address, std::uint##bits##_t* expected, \
-                                    std::uint##bits##_t value, int, int) {                    \
-    return __atomic_compare_exchange_n(address, expected, value, false, __ATOMIC_RELAXED,     \
-                                       __ATOMIC_RELAXED);                                     \
+                                    std::uint##bits##_t value, int, int) {                       \
+    return __atomic_compare_exchange_n(address, expected, value, false, __ATOMIC_RELAXED,        \
+                                       __ATOMIC_RELAXED);                                        \
   }
-#define ATOMIC_HOOKS(bits)                                                                    \
-  std::uint##bits##_t __tsan_atomic##bits##_load(const std::uint##bits##_t* address, int) {   \
-    return *address;                                                                          \
-  }                                                                                           \
-  UPDATE_HOOK(bits, store, value)                                                             \
-  UPDATE_HOOK(bits, exchange, value)                                                          \
-  UPDATE_HOOK(bits, fetch_add, old + value)                                                   \
-  UPDATE_HOOK(bits, fetch_sub, old - value)                                                   \
-  UPDATE_HOOK(bits, fetch_and, old & value)                                                   \
-  UPDATE_HOOK(bits, fetch_or, old | value)                                                    \
-  UPDATE_HOOK(bits, fetch_xor, old ^ value)                                                   \
-  COMPARE_HOOK(bits, compare_exchange_strong)                                                 \
+#define ATOMIC_HOOKS(bits)                                                                  \
+  std::uint##bits##_t __tsan_atomic##bits##_load(const std::uint##bits##_t* address, int) { \
+    return *address;                                                                        \
+  }                                                                                         \
+  UPDATE_HOOK(bits, store, value)                                                           \
+  UPDATE_HOOK(bits, exchange, value)                                                        \
+  UPDATE_HOOK(bits, fetch_add, old + value)                                                 \
+  UPDATE_HOOK(bits, fetch_sub, old - value)                                                 \
+  UPDATE_HOOK(bits, fetch_and, old& value)                                                  \
+  UPDATE_HOOK(bits, fetch_or, old | value)                                                  \
+  UPDATE_HOOK(bits, fetch_xor, old ^ value)                                                 \
+  COMPARE_HOOK(bits, compare_exchange_strong)                                               \
   COMPARE_HOOK(bits, compare_exchange_weak)
 
 ATOMIC_HOOKS(8)
@@ -114,10 +114,11 @@ void __tsan_atomic_signal_fence(int /*order*/) {}
 // row but not its array. Some right programs do the last on purpose, so it is only a suspicion.
 void __ubsan_handle_out_of_bounds(const BoundsReport* report, std::uintptr_t index) {
   if (!machine.is_new("index-outside-array")) return;
-  machine.suspect_here("index-outside-array", "Index outside an array",
-                       text("uses index ", static_cast<std::int32_t>(index), " in an array of type ",
-                            report->array_type + 2 * sizeof(std::uint16_t)),
-                       "An array of n elements has the indices 0 to n - 1.");
+  machine.suspect_here(
+      "index-outside-array", "Index outside an array",
+      text("uses index ", static_cast<std::int32_t>(index), " in an array of type ",
+           report->array_type + 2 * sizeof(std::uint16_t)),
+      "An array of n elements has the indices 0 to n - 1.");
 }
 
 // g++ puts no hooks in these three, so the linker sends the program's calls here (--wrap).

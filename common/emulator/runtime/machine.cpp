@@ -39,7 +39,8 @@ Diagnosis Machine::describe_here(const char* cause, Severity severity, const std
   const Thread* thread = grid.thread();
   const std::string who = thread != nullptr ? grid.describe_thread(*thread) : monitor.host_name();
   others.insert(others.begin(), {text(who, " ", deed), program.here()});
-  return {cause, severity, thread != nullptr ? text(headline, ", ", grid.describe_block()) : headline,
+  return {cause, severity,
+          thread != nullptr ? text(headline, ", ", grid.describe_block()) : headline,
           std::move(others), std::move(explanation)};
 }
 

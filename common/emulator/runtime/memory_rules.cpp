@@ -12,8 +12,9 @@ const char* verb(Use use) { return use == Use::read ? "reads" : "writes"; }
 
 std::string place_in(const Allocation& allocation, std::uintptr_t address, std::size_t size) {
   const auto offset = static_cast<std::ptrdiff_t>(allocation.offset_of(address));
-  const std::string bytes = size == 1 ? text("byte ", offset)
-                                      : text("bytes ", offset, " to ", offset + static_cast<std::ptrdiff_t>(size) - 1);
+  const std::string bytes =
+      size == 1 ? text("byte ", offset)
+                : text("bytes ", offset, " to ", offset + static_cast<std::ptrdiff_t>(size) - 1);
   const bool named = !allocation.name.empty();
   return text(bytes, " of ", allocation.description(),
               named ? ", which has " + counted(allocation.size, "byte") : "");
@@ -26,11 +27,13 @@ std::string place_in(const Allocation& allocation, std::uintptr_t address, std::
       "Check the index, the bounds test and the size in bytes. The memory next door is often "
       "unused, so this can go unnoticed for a long time.";
   if (shared) {
-    advice = "Shared memory is indexed by a thread's place in its block, with the tile's own width. "
-             "The size of an extern __shared__ array is the launch's third argument, in bytes.";
+    advice =
+        "Shared memory is indexed by a thread's place in its block, with the tile's own width. "
+        "The size of an extern __shared__ array is the launch's third argument, in bytes.";
   } else if (machine.grid.thread() != nullptr) {
-    advice = "Check the index, the size in bytes, and that threads beyond the edge of the data do "
-             "nothing. A GPU often lets a small overrun pass, and corrupts whatever lies there.";
+    advice =
+        "Check the index, the size in bytes, and that threads beyond the edge of the data do "
+        "nothing. A GPU often lets a small overrun pass, and corrupts whatever lies there.";
   }
   machine.fault_here(cudaErrorIllegalAddress, shared ? "shared-out-of-bounds" : "out-of-bounds",
                      shared ? "Out of bounds in shared memory" : "Out of bounds",
@@ -68,10 +71,12 @@ void check_untracked_in_kernel(std::uintptr_t address, std::size_t size, Use use
   if (machine.allocations.is_registered(address, size)) return;
   // A __device__ or __constant__ variable has no margin, but what follows it is not the device's.
   const Allocation* variable = machine.allocations.preceding(address);
-  if (variable != nullptr && !variable->storage && variable->offset_of(address) < variable->size + 64) {
+  if (variable != nullptr && !variable->storage &&
+      variable->offset_of(address) < variable->size + 64) {
     fault_out_of_bounds(*variable, address, size, use);
   }
-  if (machine.program.is_host_stack(address)) fault_host_memory("a host function's variable", use, {});
+  if (machine.program.is_host_stack(address))
+    fault_host_memory("a host function's variable", use, {});
   if (machine.program.is_global(address)) fault_host_memory("a host variable", use, {});
   machine.fault_here(cudaErrorIllegalAddress, "out-of-bounds", "Out of bounds",
                      text(verb(use), " an address outside all device memory"),
@@ -129,10 +134,10 @@ Allocation* check_stream_access(const Work& work, std::uintptr_t address, std::s
   }
   std::vector<Witness> witnesses = life_story(*allocation);
   witnesses.insert(witnesses.begin(), {describe(work.operation) + " uses it", work.operation.site});
-  machine.device_fault(cudaErrorIllegalAddress,
-                       {"use-after-free", Severity::fault,
-                        "Memory is freed before a copy that uses it has run", witnesses,
-                        "Wait for an asynchronous copy before you let go of its buffers."});
+  machine.device_fault(
+      cudaErrorIllegalAddress,
+      {"use-after-free", Severity::fault, "Memory is freed before a copy that uses it has run",
+       witnesses, "Wait for an asynchronous copy before you let go of its buffers."});
   return nullptr;
 }
 
@@ -150,7 +155,8 @@ void suspect_unwritten_read(const Allocation& allocation, std::size_t offset) {
   const char* cause = shared ? "unwritten-shared-read" : "unwritten-read";
   if (!machine.is_new(cause)) return;
   machine.suspect_here(
-      cause, shared ? "Read of shared memory that no thread wrote" : "Read of memory that nothing wrote",
+      cause,
+      shared ? "Read of shared memory that no thread wrote" : "Read of memory that nothing wrote",
       "reads " + place_in(allocation, address_of(allocation.bytes + offset), 1),
       shared ? "Shared memory starts out as junk in every block, so each element that is read must "
                "first be stored: the halo and its corners too, even where they lie off the board."

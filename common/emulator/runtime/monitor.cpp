@@ -259,7 +259,8 @@ void Monitor::barrier_passed() {
 Witness Monitor::witness(const Access& access, const std::string& object, bool name_block) const {
   const std::string deed = text(access.is_write ? " writes " : " reads ", object);
   if (access.is_host()) {
-    if (access.address < purposes_.size()) return {text("the course ", purposes_[access.address]), {}};
+    if (access.address < purposes_.size())
+      return {text("the course ", purposes_[access.address]), {}};
     return {"the host" + deed, {access.address}};
   }
   const Operation& operation = machine.streams.work(access.actor).operation;

@@ -39,7 +39,8 @@ Program::Program() {
   const std::size_t below = std::min<std::size_t>(limit.rlim_cur, usual_limit);
   stack_ = {address_of(__builtin_frame_address(0)) - below, below + above};
 
-  here();  // backtrace() loads a library on first use, which a signal handler must not be left to do.
+  here();  // backtrace() loads a library on first use, which a signal handler must not be left to
+           // do.
 }
 
 bool Program::is_read_only(std::uintptr_t address) const {

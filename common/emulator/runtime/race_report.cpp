@@ -6,7 +6,8 @@
 namespace cuda_emulator {
 namespace {
 
-const char* cause_of_race(const Allocation& allocation, const Access& earlier, const Access& later) {
+const char* cause_of_race(const Allocation& allocation, const Access& earlier,
+                          const Access& later) {
   if (allocation.space == Space::shared) return "shared-memory-race";
   if (earlier.is_host() || later.is_host()) return "host-race";
   return earlier.actor == later.actor ? "global-memory-race" : "stream-race";

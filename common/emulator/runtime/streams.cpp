@@ -168,7 +168,8 @@ std::uint32_t Streams::copies_between(const Moment& start, const Moment& end) co
 
 std::vector<Operation> Streams::take_operations() {
   std::vector<Operation> operations;
-  for (; remember_ && taken_ < work_.size(); ++taken_) operations.push_back(work_[taken_].operation);
+  for (; remember_ && taken_ < work_.size(); ++taken_)
+    operations.push_back(work_[taken_].operation);
   return operations;
 }
 

@@ -42,7 +42,8 @@ std::uint64_t shuffled_value(std::span<const Thread> warp, unsigned group, const
         {"shuffle-from-inactive-lane",
          Severity::suspicion,
          "A shuffle reads a lane that takes no part, " + machine.grid.describe_block(),
-         {{text(machine.grid.describe_thread(thread), " reads lane ", source), {thread.waiting_at}}},
+         {{text(machine.grid.describe_thread(thread), " reads lane ", source),
+           {thread.waiting_at}}},
          "That lane has left the kernel or is not in the mask, so the value is undefined."});
   }
   return undefined_value;

@@ -25,22 +25,23 @@ EMULATED_INLINE T atomic(T* address, Update update) {
 }  // namespace cuda_emulator::abi
 
 // Only the types that CUDA has, so that an atomic on a byte fails to compile here too.
-#define EMULATED_ATOMIC(name, T, expression)                                         \
-  EMULATED_INLINE T name(T* address, T value) {                                               \
-    return cuda_emulator::abi::atomic(address, [value]([[maybe_unused]] T old) -> T { return expression; }); \
-  }                                                                                  \
+#define EMULATED_ATOMIC(name, T, expression)                                   \
+  EMULATED_INLINE T name(T* address, T value) {                                \
+    return cuda_emulator::abi::atomic(                                         \
+        address, [value]([[maybe_unused]] T old) -> T { return expression; }); \
+  }                                                                            \
   EMULATED_INLINE T name##_block(T* address, T value) { return name(address, value); }
 
-#define EMULATED_INTEGER_ATOMICS(T)                                                  \
-  EMULATED_ATOMIC(atomicAdd, T, old + value)                                         \
-  EMULATED_ATOMIC(atomicExch, T, value)                                              \
-  EMULATED_ATOMIC(atomicMin, T, min(old, value))                                     \
-  EMULATED_ATOMIC(atomicMax, T, max(old, value))                                     \
-  EMULATED_ATOMIC(atomicAnd, T, old & value)                                         \
-  EMULATED_ATOMIC(atomicOr, T, old | value)                                          \
-  EMULATED_ATOMIC(atomicXor, T, old ^ value)                                         \
-  EMULATED_INLINE T atomicCAS(T* address, T expected, T value) {                              \
-    return cuda_emulator::abi::atomic(                                               \
+#define EMULATED_INTEGER_ATOMICS(T)                                                               \
+  EMULATED_ATOMIC(atomicAdd, T, old + value)                                                      \
+  EMULATED_ATOMIC(atomicExch, T, value)                                                           \
+  EMULATED_ATOMIC(atomicMin, T, min(old, value))                                                  \
+  EMULATED_ATOMIC(atomicMax, T, max(old, value))                                                  \
+  EMULATED_ATOMIC(atomicAnd, T, old& value)                                                       \
+  EMULATED_ATOMIC(atomicOr, T, old | value)                                                       \
+  EMULATED_ATOMIC(atomicXor, T, old ^ value)                                                      \
+  EMULATED_INLINE T atomicCAS(T* address, T expected, T value) {                                  \
+    return cuda_emulator::abi::atomic(                                                            \
         address, [=](T old) { return cuda_emulator::abi::select(old == expected, value, old); }); \
   }
 

@@ -23,17 +23,17 @@ unsigned per_byte(unsigned a, unsigned b, Operation operation) {
 }  // namespace cuda_emulator::abi
 
 // Plain overloads, as in CUDA, so that a program's own template or `std::min` is never ambiguous.
-#define EMULATED_MIN_MAX(Result, A, B)                                        \
-  inline Result min(A a, B b) {                                               \
-    return cuda_emulator::abi::select<Result>((Result)b < (Result)a, b, a);   \
-  }                                                                           \
-  inline Result max(A a, B b) {                                               \
-    return cuda_emulator::abi::select<Result>((Result)a < (Result)b, b, a);   \
+#define EMULATED_MIN_MAX(Result, A, B)                                      \
+  inline Result min(A a, B b) {                                             \
+    return cuda_emulator::abi::select<Result>((Result)b < (Result)a, b, a); \
+  }                                                                         \
+  inline Result max(A a, B b) {                                             \
+    return cuda_emulator::abi::select<Result>((Result)a < (Result)b, b, a); \
   }
-#define EMULATED_INTEGER_MIN_MAX(T)                        \
-  EMULATED_MIN_MAX(T, T, T)                                \
-  EMULATED_MIN_MAX(unsigned T, unsigned T, unsigned T)     \
-  EMULATED_MIN_MAX(unsigned T, unsigned T, T)              \
+#define EMULATED_INTEGER_MIN_MAX(T)                    \
+  EMULATED_MIN_MAX(T, T, T)                            \
+  EMULATED_MIN_MAX(unsigned T, unsigned T, unsigned T) \
+  EMULATED_MIN_MAX(unsigned T, unsigned T, T)          \
   EMULATED_MIN_MAX(unsigned T, T, unsigned T)
 
 EMULATED_INTEGER_MIN_MAX(int)
@@ -92,8 +92,8 @@ inline unsigned __umulhi(unsigned a, unsigned b) { return 1ULL * a * b >> 32; }
 inline unsigned __sad(int a, int b, unsigned sum) { return sum + max(a, b) - min(a, b); }
 inline unsigned __usad(unsigned a, unsigned b, unsigned sum) { return sum + max(a, b) - min(a, b); }
 
-#define EMULATED_PER_BYTE(name, expression)                                              \
-  inline unsigned name(unsigned first, unsigned second) {                                \
+#define EMULATED_PER_BYTE(name, expression)                                                      \
+  inline unsigned name(unsigned first, unsigned second) {                                        \
     return cuda_emulator::abi::per_byte(first, second, [](int a, int b) { return expression; }); \
   }
 

@@ -3,10 +3,10 @@
 
 #include "vector_types.h"
 
-// To a program these are constant, which also keeps g++ from calling a hook for each read.
+// To a program these are constant, which also keeps g++ from calling a hook for each read. That
+// takes a type with no constructor, so the two sizes are uint3 here; it converts to dim3.
 #ifndef CUDA_EMULATOR_RUNTIME
-extern "C" const uint3 threadIdx, blockIdx;
-extern "C" const dim3 blockDim, gridDim;
+extern "C" const uint3 threadIdx, blockIdx, blockDim, gridDim;
 #endif
 constexpr int warpSize = 32;
 
@@ -25,7 +25,8 @@ void trap();
 
 // As on a GPU, a value smaller than an int travels as an int.
 template <typename T>
-EMULATED_INLINE auto shuffle(WarpOperation operation, unsigned mask, T value, int argument, int width) {
+EMULATED_INLINE auto shuffle(WarpOperation operation, unsigned mask, T value, int argument,
+                             int width) {
   union {
     unsigned long long bits;
     decltype(+value) typed;
@@ -55,7 +56,9 @@ EMULATED_INLINE unsigned __activemask() {
 EMULATED_INLINE unsigned __ballot_sync(unsigned mask, int predicate) {
   return warp_operation(cuda_emulator::abi::WarpOperation::ballot, mask, predicate != 0);
 }
-EMULATED_INLINE int __any_sync(unsigned mask, int predicate) { return __ballot_sync(mask, predicate) != 0; }
+EMULATED_INLINE int __any_sync(unsigned mask, int predicate) {
+  return __ballot_sync(mask, predicate) != 0;
+}
 EMULATED_INLINE int __all_sync(unsigned mask, int predicate) {
   return __ballot_sync(mask, predicate == 0) == 0;
 }
@@ -72,7 +75,8 @@ EMULATED_INLINE auto __shfl_up_sync(unsigned mask, T value, unsigned delta, int 
   return shuffle(cuda_emulator::abi::WarpOperation::up, mask, value, delta, width);
 }
 template <typename T>
-EMULATED_INLINE auto __shfl_down_sync(unsigned mask, T value, unsigned delta, int width = warpSize) {
+EMULATED_INLINE auto __shfl_down_sync(unsigned mask, T value, unsigned delta,
+                                      int width = warpSize) {
   return shuffle(cuda_emulator::abi::WarpOperation::down, mask, value, delta, width);
 }
 template <typename T>

@@ -1,0 +1,89 @@
+// The results of `bench` for programs: JSON, or CSV with the same names.
+#include <nlohmann/json.hpp>
+
+#include "app/bench_results.hpp"
+
+namespace life::app {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int format_version = 1;
+
+Json or_null(std::optional<double> value) { return value ? Json(*value) : Json(); }
+
+// Every row has every key, with null for what was not measured.
+Json row_data(const BenchResults& results, const BenchRow& row) {
+  const Timing timing = row.timing.value_or(Timing{});
+  const Counted counted = row.counted.value_or(Counted{});
+  const double baseline = row.timing ? results.baseline()->timing.value_or(timing).median : 0;
+  const auto timed = [&](const Json& value) { return row.timing ? value : Json(); };
+  const auto count = [&](const Json& value) { return row.counted ? value : Json(); };
+  return {{"name", row.name},
+          {"label", row.label},
+          {"runs_on", row.runs_on},
+          {"problem", row.timing ? Json() : Json(row.problem)},
+          {"setup_seconds", timed(timing.setup)},
+          {"seconds_per_generation", timed(timing.median)},
+          {"fastest_seconds", timed(timing.fastest)},
+          {"slowest_seconds", timed(timing.slowest)},
+          {"runs", timed(timing.runs)},
+          {"extrapolated", timed(timing.extrapolated)},
+          {"kernel_seconds", or_null(timing.kernels)},
+          {"transfer_seconds", or_null(timing.transfers)},
+          {"cell_updates_per_second", timed(results.cells() / timing.median)},
+          {"speedup", timed(baseline / timing.median)},
+          {"global_loads_per_cell", count(counted.global_loads_per_cell)},
+          {"shared_loads_per_cell", count(counted.shared_loads_per_cell)},
+          {"sectors_per_request", count(counted.sectors_per_request)},
+          {"bytes_copied_per_cell", count(counted.bytes_copied_per_cell)},
+          {"pinned_share", count(counted.pinned_share)},
+          {"launches", count(counted.launches)}};
+}
+
+Json run_data(const BenchResults& results) {
+  return {{"format", format_version},
+          {"course_version", LIFE_VERSION},
+          {"cpu", results.cpu},
+          {"gpu", results.gpu.empty() ? Json() : Json(results.gpu)},
+          {"width", results.size.width},
+          {"height", results.size.height},
+          {"generations", results.generations},
+          {"seed", results.seed}};
+}
+
+// A lesson's own words come only after ours, so no field can start like a formula.
+std::string csv_field(const Json& value) {
+  if (!value.is_string()) return value.is_null() ? "" : value.dump();
+  std::string quoted = "\"";
+  for (const char character : value.get<std::string>()) {
+    quoted.append(character == '"' ? 2 : 1, character);
+  }
+  return quoted + '"';
+}
+
+}  // namespace
+
+std::string as_json(const BenchResults& results) {
+  Json data = run_data(results);
+  for (const BenchRow& row : results.rows) data["rows"].push_back(row_data(results, row));
+  return data.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string as_csv(const BenchResults& results) {
+  std::string heading;
+  std::string lines;
+  for (const BenchRow& row : results.rows) {
+    Json data = row_data(results, row);
+    data.update(run_data(results));
+    heading.clear();
+    for (const auto& [name, value] : data.items()) {
+      heading += name + ',';
+      lines += csv_field(value) + ',';
+    }
+    heading.back() = lines.back() = '\n';
+  }
+  return heading + lines;
+}
+
+}  // namespace life::app

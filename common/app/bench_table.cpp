@@ -1,0 +1,163 @@
+// The results of `bench` for people: a plain table, or Markdown.
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdio>
+
+#include "app/bench_results.hpp"
+#include "emulator/text.hpp"
+
+namespace life::app {
+namespace {
+
+using cuda_emulator::text;
+
+// A row with fewer cells than the heading ends in a remark, which takes the rest of the line.
+using Row = std::vector<std::string>;
+using Table = std::vector<Row>;
+
+std::string fixed(double value, int decimals) {
+  std::array<char, 64> digits{};
+  std::snprintf(digits.data(), digits.size(), "%.*f", decimals, value);
+  return digits.data();
+}
+
+std::string three_digits(double value) {
+  return fixed(value, value <= 0
+                          ? 0
+                          : std::clamp(2 - static_cast<int>(std::floor(std::log10(value))), 0, 6));
+}
+
+std::string milliseconds(std::optional<double> seconds) {
+  return seconds ? three_digits(*seconds * 1e3) : "-";
+}
+
+Table timing_table(const BenchResults& results) {
+  Table table{{"Lesson", "Set-up ms", "Generation ms", "Spread", "Kernel ms", "Transfer ms",
+               "Gcells/s", "Speed-up"}};
+  for (const BenchRow& row : results.rows) {
+    if (!row.timing) {
+      table.push_back({row.label, row.problem});
+      continue;
+    }
+    const Timing& timing = *row.timing;
+    const double baseline = results.baseline()->timing.value_or(timing).median;
+    table.push_back({row.label + (timing.extrapolated ? " [1]" : ""), milliseconds(timing.setup),
+                     milliseconds(timing.median),
+                     fixed(100 * (timing.slowest - timing.fastest) / timing.median, 0) + "%",
+                     milliseconds(timing.kernels), milliseconds(timing.transfers),
+                     three_digits(results.cells() / timing.median / 1e9),
+                     three_digits(baseline / timing.median) + "x"});
+  }
+  return table;
+}
+
+Table counted_table(const BenchResults& results) {
+  Table table{{"Lesson", "Global loads a cell", "Shared loads a cell", "Bytes copied a cell",
+               "Pinned", "Launches"}};
+  for (const BenchRow& row : results.rows) {
+    if (!row.counted) continue;
+    const Counted& counted = *row.counted;
+    table.push_back({row.label, fixed(counted.global_loads_per_cell, 2),
+                     fixed(counted.shared_loads_per_cell, 2),
+                     fixed(counted.bytes_copied_per_cell, 2),
+                     fixed(100 * counted.pinned_share, 0) + "%", text(counted.launches)});
+  }
+  return table;
+}
+
+std::vector<std::string> footnotes(const BenchResults& results) {
+  const auto any = [&](auto test) {
+    return std::any_of(results.rows.begin(), results.rows.end(), test);
+  };
+  std::vector<std::string> notes{
+      "Times are medians of verified runs; spread is the slowest run less the fastest. CPU rows "
+      "use one core."};
+  if (any([](const BenchRow& row) { return row.timing && row.timing->extrapolated; })) {
+    notes.emplace_back("[1] Extrapolated: each run was a single generation.");
+  }
+  if (any([](const BenchRow& row) { return row.timing && row.timing->kernels; })) {
+    notes.emplace_back(
+        "Kernel and transfer times are CUPTI's, summed, so overlap makes them exceed the "
+        "generation.");
+  } else if (!results.gpu.empty()) {
+    notes.emplace_back(
+        "Kernel and transfer times need CUPTI, which is missing or would not start.");
+  }
+  for (const BenchRow& row : results.rows) {
+    if (!row.timing) continue;
+    for (const auto& [label, median] : row.timing->reported_milliseconds) {
+      // The label is the lesson's own text, so only harmless characters of it are shown.
+      std::string plain = label.substr(0, 40);
+      std::replace_if(
+          plain.begin(), plain.end(), [](unsigned char c) { return std::isalnum(c) == 0; }, ' ');
+      notes.push_back(
+          text(row.label, " times its own ", plain, " at ", three_digits(median), " ms."));
+    }
+  }
+  if (any([](const BenchRow& row) { return row.runs_on == "emulator" && row.counted; })) {
+    notes.emplace_back(
+        "For times recorded on an H100, not on this machine: ./course bench --recorded");
+  }
+  return notes;
+}
+
+std::string plain(const Table& table) {
+  std::vector<std::size_t> widths(table.front().size());
+  for (const Row& row : table) {
+    const std::size_t aligned = row.size() == widths.size() ? row.size() : 1;
+    for (std::size_t i = 0; i < aligned; ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string lines;
+  for (const Row& row : table) {
+    lines += row[0] + std::string(widths[0] - row[0].size(), ' ');
+    for (std::size_t i = 1; i < row.size(); ++i) {
+      const std::size_t padding = row.size() == widths.size() ? widths[i] - row[i].size() : 0;
+      lines += std::string(2 + padding, ' ') + row[i];
+    }
+    lines += '\n';
+  }
+  return lines;
+}
+
+std::string markdown_cell(const std::string& cell) {
+  std::string escaped;
+  for (const char character : cell) {
+    if (std::string_view("\\|<>*_`&!").find(character) != std::string_view::npos) escaped += '\\';
+    escaped += character == '\n' ? ' ' : character;
+  }
+  return escaped;
+}
+
+std::string markdown(const Table& table) {
+  std::string lines;
+  for (const Row& row : table) {
+    for (const std::string& cell : row) lines += "| " + markdown_cell(cell) + " ";
+    lines += "|\n";
+    if (&row != &table.front()) continue;
+    lines += "|---|";
+    for (std::size_t i = 1; i < row.size(); ++i) lines += "--:|";
+    lines += '\n';
+  }
+  return lines;
+}
+
+std::string document(const BenchResults& results, std::string (*render)(const Table&)) {
+  std::string page =
+      text(results.size.width, " x ", results.size.height, " cells, ",
+           cuda_emulator::counted(results.generations, "generation"), " a run.\nCPU: ", results.cpu,
+           ". GPU: ", results.gpu.empty() ? "none used" : results.gpu, ".\n\n",
+           render(timing_table(results)), "\n");
+  for (const std::string& note : footnotes(results)) page += note + "\n";
+  const Table counted = counted_table(results);
+  if (counted.size() == 1) return page;
+  return text(page, "\nCounted by the emulator, for one generation of ", Counted::board.width,
+              " x ", Counted::board.height, " cells:\n\n", render(counted));
+}
+
+}  // namespace
+
+std::string as_table(const BenchResults& results) { return document(results, plain); }
+std::string as_markdown(const BenchResults& results) { return document(results, markdown); }
+
+}  // namespace life::app

@@ -1,0 +1,31 @@
+#include "app/lesson_engine.hpp"
+
+#include <cstdlib>
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <stdexcept>
+
+#include "app/lesson_process.hpp"
+
+namespace life::app {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuiltLesson, name, label, runs_on, worker, problem, checked,
+                                   wraps, bits_per_cell)
+
+std::vector<BuiltLesson> built_lessons() {
+  const char* list = std::getenv("LIFE_LESSONS");
+  if (list == nullptr) return {};
+  return nlohmann::json::parse(std::ifstream(list));
+}
+
+std::unique_ptr<Simulation> start_lesson(const BuiltLesson& lesson, const Config& config,
+                                         Rule rule) {
+  if (lesson.worker.empty()) throw std::runtime_error(lesson.label + ": " + lesson.problem);
+  if (rule != conway) throw std::runtime_error(lesson.name + " knows only Conway's rule, B3/S23");
+  if (config.edges == Edges::wrap && !lesson.wraps) {
+    throw std::runtime_error(lesson.name + " has only dead edges, and cannot wrap");
+  }
+  return std::make_unique<LessonProcess>(lesson, config, LessonProcess::Purpose::show);
+}
+
+}  // namespace life::app

@@ -1,0 +1,111 @@
+#include "app/lesson_process.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <stdexcept>
+
+#include "emulator/text.hpp"
+
+namespace life::app {
+namespace {
+
+using cuda_emulator::text;
+using worker::Command;
+
+constexpr std::uint64_t steps_for_counting = 1'000'000'000;
+constexpr std::size_t plenty_for_a_median = 10000;
+
+// Somebody who watches a run can stop it. A table must get past a lesson that hangs, so it allows
+// a time that is generous even for a serial loop.
+worker::Worker::Settings settings_for(LessonProcess::Purpose purpose, const Config& config,
+                                      int generations) {
+  if (purpose == LessonProcess::Purpose::show) return {.shows_output = true};
+  const double updates = 1.0 * config.width * config.height * generations;
+  return {.time_limit = std::chrono::seconds(static_cast<int>(std::min(60 + updates / 5e6, 1e6)))};
+}
+
+}  // namespace
+
+double median(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
+}
+
+LessonProcess::LessonProcess(const BuiltLesson& lesson, const Config& config, Purpose purpose,
+                             int generations)
+    : lesson_(lesson),
+      config_(config),
+      purpose_(purpose),
+      worker_({purpose == Purpose::count ? lesson.checked : lesson.worker},
+              settings_for(purpose, config, generations)) {
+  const worker::Reply greeting = worker_.ask({});
+  if (greeting.outcome == worker::Outcome::threw) {
+    throw std::runtime_error("the GPU cannot be used: " + greeting.message);
+  }
+  device_ = accept(greeting).message;
+  setup_seconds_ = accept(worker_.ask(request(Command::create))).seconds;
+}
+
+LessonProcess::~LessonProcess() {
+  if (purpose_ != Purpose::show) return;
+  worker_.ask(request(Command::destroy));  // A lesson may print its own totals as it ends.
+  for (const auto& [label, milliseconds] : reported_times()) {
+    std::fprintf(stderr, "%s: your timer \"%s\" has a median of %.3f ms\n", lesson_.label.c_str(),
+                 label.c_str(), milliseconds);
+  }
+}
+
+worker::Request LessonProcess::request(Command command) const {
+  worker::Request request{.command = command, .config = config_, .timed = true};
+  if (purpose_ == Purpose::count) {
+    request.options.count_sectors = true;
+    request.steps = steps_for_counting;
+  }
+  return request;
+}
+
+void LessonProcess::load(const Board& board) {
+  accept(worker_.load(request(Command::load), board));
+}
+
+worker::Reply LessonProcess::advance(int generations, bool profiled) {
+  worker::Request advance = request(Command::advance);
+  advance.generations = generations;
+  advance.profiled = profiled;
+  return accept(worker_.ask(advance));
+}
+
+void LessonProcess::store(Board& board) {
+  Board unwritten;
+  const worker::RowFindings rows =
+      accept(worker_.store(request(Command::store), board, unwritten)).rows;
+  if (rows.bad_value != 0) {
+    fail(text("cell (", rows.bad_x, ", ", rows.bad_y, ") holds ", rows.bad_value, ", not 0 or 1"));
+  }
+}
+
+std::map<std::string, double> LessonProcess::reported_times() const {
+  std::map<std::string, double> medians;
+  for (const auto& [label, times] : times_) medians[label] = median(times);
+  return medians;
+}
+
+worker::Reply LessonProcess::accept(worker::Reply reply) {
+  if (reply.outcome != worker::Outcome::done) fail(describe_failure(reply));
+  for (const cuda_emulator::Diagnosis& diagnosis : reply.trace.diagnoses) {
+    if (diagnosis.severity != cuda_emulator::Severity::suspicion) fail(diagnosis.headline);
+  }
+  for (const worker::ReportedTime& time : reply.times) {
+    std::vector<double>& times = times_[time.label];
+    if (times.size() < plenty_for_a_median) times.push_back(time.milliseconds);
+  }
+  return reply;
+}
+
+void LessonProcess::fail(const std::string& reason) const {
+  throw std::runtime_error(text(lesson_.label, " fails: ", reason, "; see ./course check ",
+                                lesson_.name.substr(0, lesson_.name.find('-'))));
+}
+
+}  // namespace life::app

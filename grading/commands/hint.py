@@ -1,0 +1,47 @@
+"""`./course hint`: a lesson's hints, one more each time."""
+
+import argparse
+import re
+
+from grading import paths
+from grading.command import Commands, add_command, positive_integer
+from grading.errors import CourseError
+from grading.manifest import Lesson, find_lesson, load_lessons
+
+
+def register(commands: Commands) -> None:
+    """Adds the command."""
+    parser = add_command(
+        commands,
+        "hint",
+        _run,
+        summary="Show a lesson's next hint: a nudge, the approach, then nearly the code.",
+        example="./course hint 03",
+    )
+    parser.add_argument("lesson", metavar="NN")
+    parser.add_argument("number", nargs="?", type=positive_integer, help="show this hint (again)")
+
+
+def _hints(lesson: Lesson) -> list[str]:
+    page = lesson.folder / "hints.md"
+    text = page.read_text(encoding="utf-8-sig") if page.exists() else ""
+    return [hint.strip() for hint in re.split(r"^## Hint \d+.*$", text, flags=re.MULTILINE)[1:]]
+
+
+def _run(options: argparse.Namespace) -> int:
+    lesson = find_lesson(load_lessons(), options.lesson)
+    hints = _hints(lesson)
+    if not hints:
+        raise CourseError(f"this copy of the course has no hints for {lesson.name}")
+    # One empty file for each hint that was seen.
+    seen = paths.build_dir() / "hints" / lesson.name
+    seen.mkdir(parents=True, exist_ok=True)
+    unseen = (n for n in range(1, len(hints) + 1) if not (seen / str(n)).exists())
+    number = options.number or next(unseen, len(hints))
+    if number > len(hints):
+        raise CourseError(f"{lesson.name} has only {len(hints)} hints")
+    (seen / str(number)).touch()
+    print(f"{lesson.name}, hint {number} of {len(hints)}\n\n{hints[number - 1]}")
+    if number < len(hints):
+        print(f"\nStill stuck? ./course hint {lesson.number}")
+    return 0

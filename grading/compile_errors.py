@@ -1,0 +1,103 @@
+"""Turns a compiler's output into its first complaint, and tells `unsupported` from wrong."""
+
+import re
+import textwrap
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+_MAX_LINES = 12
+_MAX_LINE_LENGTH = 300
+_ERROR = re.compile(r"\berror( #?[\w-]+)? ?:|undefined reference|fatal +:")
+_EXCERPT = re.compile(r" +\d* \| |  +\S")
+# What g++ says of a name or header that the emulator does not have.
+_MISSING = re.compile(
+    r"fatal error: (?P<header>\S+): No such file"
+    r"|'(?P<member>\w+)' (?:is not a member of|in namespace) '(?P<scope>\w+)'"
+    r"|'(?:struct )?(?P<owner>cuda\w+|class thrust::\w+).*' has no member named '(?P<field>\w+)'"
+    r"|'(?P<name>\w+)' (?:was not declared|has not been declared|does not name a)"
+    r"|no arguments to '(?P<call>\w+)' that depend"
+)
+
+
+class BuildError(Exception):
+    """Why a file gave no worker. `cause` is a stable name; `unsupported` is not the file's fault."""
+
+    def __init__(self, cause: str, message: str) -> None:
+        super().__init__(message)
+        self.cause = cause
+
+    @classmethod
+    def unsupported(cls, what: str, place: str = "") -> "BuildError":
+        """For CUDA that may well be right, but that the emulator does not have."""
+        message = (
+            f"The course's emulator does not support {what}{f', used at {place}' if place else ''}."
+            "\nYour code may be right, but it cannot be graded. No lesson needs this; "
+            "docs/emulator.md lists what there is."
+        )
+        return cls("unsupported", message)
+
+    @classmethod
+    def from_rewriter(cls, output: str) -> "BuildError":
+        """Reads the four lines that `cuda-rewrite` prints when it refuses a program."""
+        cause, file, line, message = output.strip().split("\n", 3)
+        place = f"{file}:{line}" if file else ""
+        if cause == "unsupported":
+            return cls.unsupported(message, place)
+        return cls(cause, f"nvcc would refuse this, at {place}\n{textwrap.fill(message, 94)}")
+
+
+def _unsupported_name(error: str, common: Path) -> str | None:
+    found = _MISSING.search(error)
+    if found is None:
+        return None
+    if found["member"]:
+        name = f"{found['scope']}::{found['member']}"
+    elif found["field"]:
+        name = f"{found['owner'].removeprefix('class ')}::{found['field']}"
+    else:
+        name = found["header"] or found["name"] or found["call"]
+    lines = (common / "emulator/unsupported.txt").read_text(encoding="utf-8").splitlines()
+    patterns = (word for line in lines if not line.startswith("#") for word in line.split())
+    return name if any(fnmatchcase(name, pattern) for pattern in patterns) else None
+
+
+def _with_excerpt(lines: list[str], first: int) -> str:
+    """One message, and the source lines that the compiler quotes under it."""
+    end = first + 1
+    while end < min(len(lines), first + _MAX_LINES) and _EXCERPT.match(lines[end]):
+        end += 1
+    # Carets count columns of the preprocessed line, which can differ from the one that is shown.
+    kept = (line for line in lines[first:end] if not re.fullmatch(r"[ |~^]*", line))
+    return "\n".join(line[:_MAX_LINE_LENGTH] for line in kept)
+
+
+def _plain_places(output: str, file: str) -> list[str]:
+    """Both compilers' ways to name a line of the lesson become `life.cu:12`."""
+    place = re.compile(rf"^{re.escape(file)}(?:\((\d+)\)|:(\d+):\d+)")
+    return [place.sub(lambda at: f"{file}:{at[1] or at[2]}", line) for line in output.splitlines()]
+
+
+def explain_compiler_output(output: str, file: str, common: Path) -> BuildError:
+    """The first error in the output of a failed step that was building `file`."""
+    lines = _plain_places(output, file)
+    first = next((index for index, line in enumerate(lines) if _ERROR.search(line)), None)
+    if first is None:
+        return BuildError("compile-error", "\n".join(lines[:_MAX_LINES]) or "The compiler died.")
+    error = lines[first]
+    if name := _unsupported_name(error, common):
+        return BuildError.unsupported(name, error.partition(": ")[0])
+    if "undefined reference to `make_simulation" in error:
+        return BuildError("compile-error", "The file does not define make_simulation().")
+    message = _with_excerpt(lines, first)
+    if not error.startswith(file):
+        # The error is deep in a header; the line that led there is the one to mend.
+        causes = [line for line in lines[:first] if line.startswith(f"{file}:")]
+        message = "\n".join([*causes[-1:], message])
+    return BuildError("compile-error", message)
+
+
+def first_warning(output: str, file: str) -> str:
+    """The first warning about `file` itself, or an empty string."""
+    lines = _plain_places(output, file)
+    warnings = (i for i, line in enumerate(lines) if line.startswith(file) and "warning" in line)
+    return next((_with_excerpt(lines, index) for index in warnings), "")

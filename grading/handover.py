@@ -1,0 +1,153 @@
+"""Builds the `life` program and the lessons that a command names, and hands over to it."""
+
+import argparse
+import json
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import NoReturn
+
+from grading import paths
+from grading.checkout import work_dir
+from grading.compile_errors import BuildError
+from grading.cores import usable_cores
+from grading.cuda_tools import CudaTools, find_cuda_tools
+from grading.edits import read_edits
+from grading.errors import CourseError
+from grading.harness import Harness, built_harness
+from grading.manifest import Lesson, find_lesson, load_lessons
+from grading.recipe import Flavour, build_worker
+from grading.setup import ensure_built
+from grading.starter import is_untouched, read_source
+
+LIFE = "common/app/life"
+
+
+@dataclass(frozen=True)
+class BuiltLesson:
+    """What `life` is told about a lesson; common/app/lesson_engine.hpp explains the fields."""
+
+    name: str
+    label: str
+    runs_on: str
+    wraps: bool
+    bits_per_cell: int
+    worker: str = ""
+    problem: str = ""
+    checked: str = ""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A file to build as an answer to a lesson."""
+
+    lesson: Lesson
+    label: str
+    source: Path
+    folder: Path
+
+
+def build_lesson(
+    harness: Harness, cuda: CudaTools, candidate: Candidate, *, for_bench: bool
+) -> BuiltLesson:
+    """Builds for the GPU if there is one, and else for speed on the CPU."""
+    lesson = candidate.lesson
+    runs_on = "cpu" if not lesson.uses_cuda else "gpu" if cuda.gpu else "emulator"
+    entry = BuiltLesson(
+        lesson.name, candidate.label, runs_on, "wrap" in lesson.edges, lesson.bits_per_cell
+    )
+
+    def build(flavour: Flavour) -> str:
+        folder = candidate.folder / flavour.value
+        tools = cuda if flavour is Flavour.GPU else None
+        return str(build_worker(harness, candidate.source, flavour, folder, cuda=tools).program)
+
+    if not candidate.source.exists():
+        return replace(entry, problem=f"there is no {paths.shown(candidate.source)}")
+    if for_bench and is_untouched(lesson, read_source(candidate.source)):
+        return replace(entry, problem="not started")
+    try:
+        if for_bench and lesson.uses_cuda:
+            entry = replace(entry, checked=build(Flavour.CHECKED))
+        if for_bench and runs_on == "emulator":
+            return entry  # The emulator's time would mean nothing.
+        return replace(entry, worker=build(Flavour.GPU if runs_on == "gpu" else Flavour.FAST))
+    except BuildError as error:
+        state = "is not supported" if error.cause == "unsupported" else "does not compile"
+        return replace(entry, problem=f"{state}; see ./course check {lesson.number}")
+
+
+def _candidates(lesson: Lesson, *, solution: bool, experiments: bool) -> list[Candidate]:
+    label = f"{lesson.name} (solution)" if solution else lesson.name
+    folder = work_dir(lesson, "solution" if solution else "student")
+    found = [Candidate(lesson, label, lesson.source(solution=solution), folder)]
+    if not experiments:
+        return found
+    original = lesson.source(solution=True)
+    for edit in read_edits(original.with_name("experiments.edits")):
+        folder = work_dir(lesson, edit.name)
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / lesson.file).write_text(edit.apply(read_source(original)), encoding="utf-8")
+        found.append(
+            Candidate(lesson, f"{lesson.name} ({edit.name})", folder / lesson.file, folder)
+        )
+    return found
+
+
+class _LessonOptions(argparse.ArgumentParser):
+    """Picks out the options that say what to build. `life` reads, and explains, the rest."""
+
+    def __init__(self) -> None:
+        super().__init__(add_help=False, allow_abbrev=False)
+        self.add_argument("--lesson")
+        self.add_argument("--lessons")
+        self.add_argument("--solution", action="store_true")
+        self.add_argument("--experiments", action="store_true")
+        self.add_argument("-h", "--help", action="store_true")
+
+    def error(self, message: str) -> NoReturn:
+        raise CourseError(message)
+
+
+def _chosen(options: argparse.Namespace, *, every_lesson: bool) -> list[Lesson]:
+    course = load_lessons()
+    one = [] if options.lesson is None else [find_lesson(course, options.lesson)]
+    if options.help:
+        return []
+    if options.lessons is not None:
+        named = [find_lesson(course, name.strip()) for name in options.lessons.split(",")]
+        return [lesson for lesson in course if lesson in named]
+    return course if every_lesson else one
+
+
+def hand_over(command: str, arguments: list[str], *, every_lesson: bool = False) -> NoReturn:
+    """Becomes `life COMMAND ARGUMENTS`. With `every_lesson`, builds all unless some are named."""
+    options, _ = _LessonOptions().parse_known_args(arguments)
+    candidates = [
+        candidate
+        for lesson in _chosen(options, every_lesson=every_lesson)
+        for candidate in _candidates(
+            lesson, solution=options.solution, experiments=options.experiments
+        )
+    ]
+    built: list[BuiltLesson] = []
+    if candidates:
+        harness = built_harness(LIFE)
+        cuda = find_cuda_tools(harness)
+        with ThreadPoolExecutor(max_workers=usable_cores()) as pool:
+            jobs = [
+                pool.submit(build_lesson, harness, cuda, one, for_bench=command == "bench")
+                for one in candidates
+            ]
+            built = [job.result() for job in jobs]
+    else:
+        ensure_built(LIFE)
+
+    # A file with no name outlives this program, and is gone when `life` ends.
+    listing = os.memfd_create("lessons", flags=0)
+    os.write(listing, json.dumps([asdict(entry) for entry in built]).encode())
+    environment = {**os.environ, "LIFE_LESSONS": f"/proc/self/fd/{listing}"}
+    sys.stdout.flush()
+    os.execve(paths.build_dir() / LIFE, ["life", command, *arguments], environment)

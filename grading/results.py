@@ -1,0 +1,69 @@
+"""What grading one lesson gives."""
+
+from dataclasses import dataclass, field
+from enum import Enum
+
+FORMAT = 1
+
+
+class Status(str, Enum):
+    """A lesson's verdict. It comes from the emulator alone, so it is the same on every machine."""
+
+    PASSED = "passed"
+    FAILED = "failed"
+    NOT_STARTED = "not-started"
+    DOES_NOT_COMPILE = "does-not-compile"
+    UNSUPPORTED = "unsupported"
+
+
+@dataclass(frozen=True)
+class Check:
+    """One of a lesson's checks. `kind` is `correctness`, `technique` or `optional`."""
+
+    name: str
+    title: str
+    kind: str
+    weight: float
+    is_new: bool  # The starter and the last lesson's answer both fail it.
+    passed: bool
+    cause: str = ""
+    feedback: str = ""
+
+
+@dataclass(frozen=True)
+class SideVerdict:
+    """What nvcc, a GPU or compute-sanitizer made of the file. It changes no points."""
+
+    status: str  # "passed", "failed" or "not-run"
+    detail: str = ""  # The GPU's name, the failure, or why it was not run.
+
+
+@dataclass(frozen=True)
+class LessonResult:
+    """`points` is None for `unsupported`, which an instructor has to look at."""
+
+    name: str
+    status: Status
+    points: float | None
+    max_points: float
+    cause: str = ""
+    feedback: str = ""
+    notes: list[str] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
+    beside: dict[str, SideVerdict] = field(default_factory=dict)
+
+    @property
+    def all_passed(self) -> bool:
+        """Whether the emulator passed it, and nothing that ran beside the emulator failed it."""
+        sides = (verdict.status for verdict in self.beside.values())
+        return self.status is Status.PASSED and "failed" not in sides
+
+
+def score(checks: list[Check], max_points: float) -> float:
+    """The passed checks' share of the points, once the student has achieved something new."""
+    passed = [check for check in checks if check.passed]
+    if not any(check.is_new and check.weight > 0 for check in passed):
+        return 0
+    share = sum(check.weight for check in passed) / sum(check.weight for check in checks)
+    points = round(max_points * share, 2)
+    return int(points) if points == int(points) else points

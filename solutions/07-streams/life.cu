@@ -1,0 +1,238 @@
+// Lesson 07: strips of the board that upload, compute and download at the same time.
+// The TODOs are all in the last third of the file.
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+#include <vector>
+
+#include "cuda/check.cuh"
+#include "life/lesson.hpp"
+
+using life::Cell;
+
+struct Layout {
+  int width;
+  int height;
+  std::size_t stride;
+
+  __host__ __device__ std::size_t size() const { return height * stride; }
+  __host__ __device__ std::size_t index(int x, int y) const { return y * stride + x; }
+};
+
+struct DeviceFree {
+  void operator()(Cell* cells) const { cudaFree(cells); }
+};
+using DeviceCells = std::unique_ptr<Cell[], DeviceFree>;
+
+DeviceCells allocate_on_device(std::size_t count) {
+  Cell* cells = nullptr;
+  CUDA_CHECK(cudaMalloc(&cells, count * sizeof(Cell)));
+  return DeviceCells(cells);
+}
+
+struct HostFree {
+  void operator()(Cell* cells) const { cudaFreeHost(cells); }
+};
+using HostCells = std::unique_ptr<Cell[], HostFree>;
+
+HostCells allocate_on_host(std::size_t count) {
+  Cell* cells = nullptr;
+  CUDA_CHECK(cudaMallocHost(&cells, count * sizeof(Cell)));
+  std::memset(cells, 0, count * sizeof(Cell));  // The padding must be dead.
+  return HostCells(cells);
+}
+
+// Four cells side by side, the leftmost in the lowest byte.
+using Word = std::uint32_t;
+constexpr int cells_per_word = sizeof(Word) / sizeof(Cell);
+
+// A block has one thread for each element of its tile. The halo is one more element all round.
+constexpr int tile_width = 32;
+constexpr int tile_height = 8;
+using Tile = Word[tile_height + 2][tile_width + 2];
+
+// The same board, measured in words.
+__host__ __device__ Layout in_words(Layout cells) {
+  const std::size_t words = cells.stride / cells_per_word;
+  return {static_cast<int>(words), cells.height, words};
+}
+
+__device__ Word word_at(const Word* board, Layout layout, int x, int y) {
+  if (x < 0 || x >= layout.width || y < 0 || y >= layout.height) return 0;
+  return board[layout.index(x, y)];
+}
+
+__device__ void load_tile(Tile& tile, const Word* board, Layout layout, int left, int top) {
+  // The tile is larger than the block, so the threads take its elements in turns.
+  for (int row = threadIdx.y; row < tile_height + 2; row += tile_height) {
+    for (int column = threadIdx.x; column < tile_width + 2; column += tile_width) {
+      tile[row][column] = word_at(board, layout, left + column - 1, top + row - 1);
+    }
+  }
+  __syncthreads();  // A thread's neighbours were loaded by other threads, even other warps.
+}
+
+__device__ Word next_word(const Tile& tile, int row, int column) {
+  const auto column_sum = [&](int x) { return tile[row - 1][x] + tile[row][x] + tile[row + 1][x]; };
+  // No byte can exceed 9, so nothing carries from one cell's sum into the next.
+  const Word middle = column_sum(column);
+  const Word to_the_left = middle << 8 | column_sum(column - 1) >> 24;
+  const Word to_the_right = middle >> 8 | column_sum(column + 1) << 24;
+  const Word alive = tile[row][column];
+  const Word neighbours = to_the_left + middle + to_the_right - alive;
+  return __vcmpeq4(neighbours | alive, 0x03030303) & 0x01010101;  // Lesson 04's rule, four times.
+}
+
+// The bytes of word x that are on the board. The rest are padding, and must never come alive.
+__device__ Word on_board_mask(int x, int width) {
+  const int padding = max((x + 1) * cells_per_word - width, 0);
+  return ~Word{0} >> 8 * padding;
+}
+
+// The rows from `begin` up to, but not including, `end`.
+struct Rows {
+  int begin;
+  int end;
+};
+
+// Lesson 06's kernel, for one strip. It reads the strip and one halo row above and below.
+__global__ void strip_kernel(const Word* current, Word* next, Layout cells, Rows strip) {
+  __shared__ Tile tile;
+  Layout words = in_words(cells);
+  // The last tile may overhang the strip, where rows are still on their way from the host.
+  words.height = min(words.height, strip.end + 1);
+  const int left = blockIdx.x * tile_width;
+  const int top = strip.begin + blockIdx.y * tile_height;
+  load_tile(tile, current, words, left, top);
+
+  const int x = left + threadIdx.x;
+  const int y = top + threadIdx.y;
+  if (x >= words.width || y >= strip.end) return;
+  next[words.index(x, y)] =
+      next_word(tile, threadIdx.y + 1, threadIdx.x + 1) & on_board_mask(x, cells.width);
+}
+
+int divide_rounding_up(int count, int group_size) { return (count + group_size - 1) / group_size; }
+
+// Each row is padded to whole words, so that every word is aligned.
+Layout padded_layout(int width, int height) {
+  const std::size_t words = divide_rounding_up(width, cells_per_word);
+  return {width, height, words * cells_per_word};
+}
+
+struct EventDestroy {
+  void operator()(cudaEvent_t event) const { cudaEventDestroy(event); }
+};
+using Event = std::unique_ptr<std::remove_pointer_t<cudaEvent_t>, EventDestroy>;
+
+Event create_event() {
+  cudaEvent_t event = nullptr;
+  CUDA_CHECK(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));  // It only orders work.
+  return Event(event);
+}
+
+struct StreamDestroy {
+  void operator()(cudaStream_t stream) const { cudaStreamDestroy(stream); }
+};
+using Stream = std::unique_ptr<std::remove_pointer_t<cudaStream_t>, StreamDestroy>;
+
+Stream create_stream() {
+  cudaStream_t stream = nullptr;  // Left like this, it means the default stream.
+  // TODO 1 (1 line): create a stream.
+  // BEGIN SOLUTION
+  CUDA_CHECK(cudaStreamCreate(&stream));
+  // END SOLUTION
+  return Stream(stream);
+}
+
+constexpr int stream_count = 4;
+constexpr int strip_count = 16;
+
+class StreamedLife : public life::HostSimulation {
+ public:
+  explicit StreamedLife(const life::Config& config)
+      : layout_(padded_layout(config.width, config.height)),
+        strip_height_(divide_rounding_up(config.height, strip_count)),
+        board_(allocate_on_host(layout_.size())),
+        current_(allocate_on_device(layout_.size())),
+        next_(allocate_on_device(layout_.size())) {
+    for (int i = 0; i < stream_count; ++i) streams_.push_back(create_stream());
+  }
+
+  Cell* row(int y) override { return board_.get() + layout_.index(0, y); }
+
+  void step() override {
+    // TODO 2 (9 lines): do this strip by strip, giving the strips to the streams in turn.
+    // A strip's upload must reach one row past its end, and no row should be uploaded twice.
+    // TODO 3 (2 lines): the top of a strip arrives with the strip before, in another stream.
+    // Use the event uploaded_ to make each upload wait for the last one.
+    // STARTER: const Rows whole_board{0, layout_.height};
+    // STARTER: upload(whole_board, nullptr);
+    // STARTER: compute(whole_board, nullptr);
+    // STARTER: download(whole_board, nullptr);
+    // BEGIN SOLUTION
+    int rows_uploaded = 0;
+    for (int i = 0; i * strip_height_ < layout_.height; ++i) {
+      const Rows strip{i * strip_height_, std::min((i + 1) * strip_height_, layout_.height)};
+      const Rows new_rows{rows_uploaded, std::min(strip.end + 1, layout_.height)};
+      rows_uploaded = new_rows.end;
+      cudaStream_t stream = streams_[i % stream_count].get();
+
+      // Chaining the uploads costs nothing, since they share one link anyway. A wait refers to the
+      // event's latest record, so one event serves the whole chain.
+      CUDA_CHECK(cudaStreamWaitEvent(stream, uploaded_.get()));
+      upload(new_rows, stream);
+      CUDA_CHECK(cudaEventRecord(uploaded_.get(), stream));
+
+      compute(strip, stream);
+      download(strip, stream);  // Overwrites only rows that the chain has uploaded already.
+    }
+    // END SOLUTION
+
+    // TODO 4 (1 line): so far all this is only queued. Wait until the board is back.
+    // BEGIN SOLUTION
+    CUDA_CHECK(cudaDeviceSynchronize());
+    // END SOLUTION
+  }
+
+ private:
+  // These three queue their work in a stream, and return at once.
+
+  void upload(Rows rows, cudaStream_t stream) {
+    const std::size_t first = layout_.index(0, rows.begin);
+    CUDA_CHECK(cudaMemcpyAsync(current_.get() + first, board_.get() + first, bytes_in(rows),
+                               cudaMemcpyHostToDevice, stream));
+  }
+
+  void compute(Rows strip, cudaStream_t stream) {
+    const dim3 block(tile_width, tile_height);
+    const dim3 grid(divide_rounding_up(in_words(layout_).width, tile_width),
+                    divide_rounding_up(strip.end - strip.begin, tile_height));
+    strip_kernel<<<grid, block, 0, stream>>>(reinterpret_cast<const Word*>(current_.get()),
+                                             reinterpret_cast<Word*>(next_.get()), layout_, strip);
+    CUDA_CHECK(cudaGetLastError());
+  }
+
+  void download(Rows rows, cudaStream_t stream) {
+    const std::size_t first = layout_.index(0, rows.begin);
+    CUDA_CHECK(cudaMemcpyAsync(board_.get() + first, next_.get() + first, bytes_in(rows),
+                               cudaMemcpyDeviceToHost, stream));
+  }
+
+  std::size_t bytes_in(Rows rows) const {
+    return (rows.end - rows.begin) * layout_.stride * sizeof(Cell);
+  }
+
+  Layout layout_;
+  int strip_height_;
+  HostCells board_;
+  DeviceCells current_;
+  DeviceCells next_;
+  std::vector<Stream> streams_;
+  Event uploaded_ = create_event();
+};
+
+std::unique_ptr<life::Simulation> make_simulation(const life::Config& config) {
+  return std::make_unique<StreamedLife>(config);
+}

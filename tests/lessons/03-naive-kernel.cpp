@@ -1,0 +1,46 @@
+#include "suite/boards.hpp"
+#include "suite/gpu_habits.hpp"
+
+namespace life::checks {
+namespace {
+
+// However cells are encoded, a board takes at least a bit for each.
+bool holds_a_board(std::uint64_t bytes) {
+  return static_cast<double>(bytes) >= Measurement::of().cells() / 8;
+}
+
+LESSON_CHECK(Lesson03, Allocates, new_idea(technique(1)), "TODO 1: there is room on the device") {
+  const Measurement& run = Measurement::of();
+  run.require(holds_a_board(run.bytes_acquired(Space::device) + run.bytes_acquired(Space::managed)),
+              Mistake("no-device-memory", "No board is allocated in device memory",
+                      "The GPU has a memory of its own. Ask for some with cudaMalloc."));
+}
+
+LESSON_CHECK(Lesson03, Copies, new_idea(technique(1)),
+             "TODO 2: the board is copied there and back") {
+  const Measurement& run = Measurement::of();
+  if (holds_a_board(run.bytes_acquired(Space::managed))) return;  // The driver does the copying.
+  keeps_kernels_in_device_memory(run);
+  run.require(holds_a_board(run.tally().bytes_uploaded),
+              Mistake("no-upload", "step() does not copy the board to the device",
+                      "The course may edit the host's board between steps, so each step begins "
+                      "with a cudaMemcpy from host to device."));
+  run.require(holds_a_board(run.tally().bytes_downloaded),
+              Mistake("no-download", "step() does not copy a board back to the host",
+                      "The host cannot read device memory, so each step ends with a cudaMemcpy "
+                      "from device to host."));
+}
+
+LESSON_CHECK(Lesson03, Launches, new_idea(technique(1)), "TODO 3: a kernel is launched") {
+  const Measurement& run = Measurement::of();
+  run.require(run.tally().launches > 0,
+              Mistake("no-kernel", "step() launches no kernel",
+                      "A launch reads name<<<blocks, threads_per_block>>>(arguments)."));
+}
+
+LESSON_PLAYS_LIFE(Lesson03, correctness(3))
+LESSON_WORKS_ON_THE_DEVICE(Lesson03, new_idea(technique(3)), usual_board)
+LESSON_CLEANS_UP_AND_CHECKS_ERRORS(Lesson03, technique(1))
+
+}  // namespace
+}  // namespace life::checks

@@ -1,0 +1,63 @@
+# Adding a lesson takes no edit here: its name comes from the manifest, and its checks from the file
+# of that name.
+manifest = files('../../lessons/course.json')
+configure_file(input: manifest, output: 'course.json', copy: true)  # Reconfigures when it changes.
+lesson_names = run_command(
+  python,
+  '-c', 'import json, sys; print(*(l["name"] for l in json.loads(open(sys.argv[1], "rb").read())["lessons"]))',
+  manifest,
+  check: true,
+).stdout().split()
+
+check_sources = []
+foreach name : lesson_names
+  check_sources += name + '.cpp'
+endforeach
+
+lesson_checks = executable(
+  'lesson-checks',
+  check_sources,
+  'suite/boards.cpp',
+  'suite/error_shape.cpp',
+  'suite/housekeeping.cpp',
+  'suite/main.cpp',
+  'suite/measurement.cpp',
+  'suite/mistake.cpp',
+  'suite/on_device.cpp',
+  'suite/source_lines.cpp',
+  'suite/trial.cpp',
+  'suite/wrong_board.cpp',
+  'suite/wrong_method.cpp',
+  dependencies: [gtest_dep, image_dep, json_dep, life_dep, threads_dep, worker_dep],
+  override_options: ['optimization=0'],  # The time goes into the worker; this should build quickly.
+)
+
+# Workers are built by grading/recipe.py and never by Meson, so that a lesson which does not compile
+# fails alone. These are the parts that it needs.
+harness = {
+  'rewriter': cuda_rewrite,
+  'emulator': emulator_library,
+  'worker_library': emulated_worker_library,
+  'checker': lesson_checks,
+  'server': server_library,
+  'protocol': protocol_library,
+  'board': board_library,
+}
+harness_targets = []
+foreach name, target : harness
+  harness_targets += target
+endforeach
+alias_target('harness', harness_targets)
+
+foreach name : lesson_names
+  test(
+    name,
+    find_program('../../course'),
+    args: ['check', name],
+    depends: harness_targets,
+    env: {'COURSE_BUILD_DIR': meson.project_build_root()},
+    workdir: meson.project_source_root(),
+    timeout: 0,  # The grader has its own limits, and says which was reached.
+    verbose: true,
+  )
+endforeach

@@ -1,0 +1,26 @@
+// What every CUDA lesson must do, besides its own idea.
+#pragma once
+
+#include "suite/check.hpp"
+#include "suite/measurement.hpp"
+
+namespace life::checks {
+
+// Many threads of a kernel compute the board, in device memory.
+void computes_on_the_device(const Measurement& measurement);
+void keeps_kernels_in_device_memory(const Measurement& measurement);
+void releases_everything();
+void reports_failures();
+
+}  // namespace life::checks
+
+#define LESSON_WORKS_ON_THE_DEVICE(Suite, worth, size)                              \
+  LESSON_CHECK(Suite, OnTheDevice, worth, "many threads of a kernel do the work") { \
+    computes_on_the_device(Measurement::of(size));                                  \
+  }
+
+// Two checks, each of this worth.
+#define LESSON_CLEANS_UP_AND_CHECKS_ERRORS(Suite, worth)                               \
+  LESSON_CHECK_WITH(Suite, NoLeaks, worth, "nothing leaks", releases_everything)       \
+  LESSON_CHECK_WITH(Suite, Errors, worth, "a failed allocation or launch is reported", \
+                    reports_failures)

@@ -1,0 +1,114 @@
+// lesson-checks SETTINGS.json REPORT.json: runs one lesson's checks on one worker.
+// `./course check` writes the settings and presents the report.
+#include <gtest/gtest.h>
+
+#include <fstream>
+#include <iostream>
+#include <nlohmann/json.hpp>
+#include <optional>
+
+#include "suite/check.hpp"
+#include "suite/session.hpp"
+#include "suite/trial.hpp"
+
+namespace life::checks {
+namespace {
+
+using nlohmann::json;
+
+json& results() {
+  static json checks = json::array();
+  return checks;
+}
+
+const char* name_of(Worth::Kind kind) {
+  if (kind == Worth::Kind::correctness) return "correctness";
+  return kind == Worth::Kind::technique ? "technique" : "optional";
+}
+
+std::optional<Mistake> attempt(void (*body)()) {
+  // Waiting for an endless loop once is enough. The checks that follow it fail with it.
+  static std::optional<Mistake> hang;
+  if (hang) return hang;
+  try {
+    body();
+    return std::nullopt;
+  } catch (const Mistake& mistake) {
+    if (mistake.cause() == "endless-loop" || mistake.cause() == "timeout") hang = mistake;
+    return mistake;
+  }
+}
+
+int run(const char* settings_file, const char* report_file) {
+  const json settings = json::parse(std::ifstream(settings_file));
+  Session& current = session();
+  current.command = settings.at("command");
+  current.program = settings.at("program").get<std::string>();
+  current.source = settings.at("source").get<std::string>();
+  current.on_gpu = settings.at("on_gpu");
+  current.seed = settings.at("seed");
+  current.picture = settings.at("picture").get<std::string>();
+  current.picture_shown = settings.at("picture_shown");
+
+  json report{{"unusable", ""}, {"device", ""}, {"notes", json::array()}};
+  const worker::Reply greeting = Trial::describe_platform();
+  if (current.on_gpu && greeting.outcome == worker::Outcome::threw) {
+    report["unusable"] = greeting.message;
+  } else {
+    report["device"] = greeting.message;
+    // Set here, so that GoogleTest's environment variables cannot leave out or repeat a check.
+    ::testing::GTEST_FLAG(filter) = "Lesson" + settings.at("lesson").get<std::string>() + ".*";
+    ::testing::GTEST_FLAG(repeat) = 1;
+    ::testing::GTEST_FLAG(shuffle) = false;
+    ::testing::GTEST_FLAG(fail_fast) = false;
+    ::testing::GTEST_FLAG(catch_exceptions) = false;
+    unsetenv("GTEST_TOTAL_SHARDS");
+    unsetenv("GTEST_SHARD_INDEX");
+    report["all_passed"] = RUN_ALL_TESTS() == 0;
+    if (results().empty()) throw std::runtime_error("the lesson has no checks in tests/lessons");
+  }
+  Trial::finish_platform();
+
+  report["checks"] = results();
+  for (const cuda_emulator::Diagnosis& note : current.notes) {
+    report["notes"].push_back(Mistake(note).what());
+  }
+  std::ofstream(report_file) << report.dump(-1, ' ', false, json::error_handler_t::replace);
+  return report.value("all_passed", false) ? 0 : 1;
+}
+
+}  // namespace
+
+Session& session() {
+  static Session instance;
+  return instance;
+}
+
+void run_check(const char* title, Worth worth, void (*body)()) {
+  if (session().on_gpu && worth.kind != Worth::Kind::correctness) {
+    GTEST_SKIP() << "only the emulator can see technique";
+  }
+  const std::optional<Mistake> mistake = attempt(body);
+  results().push_back({{"name", ::testing::UnitTest::GetInstance()->current_test_info()->name()},
+                       {"title", title},
+                       {"kind", name_of(worth.kind)},
+                       {"weight", worth.weight},
+                       {"is_new", worth.is_new},
+                       {"passed", !mistake},
+                       {"cause", mistake ? mistake->cause() : ""},
+                       {"feedback", mistake ? mistake->what() : ""}});
+  if (mistake && worth.kind != Worth::Kind::optional) FAIL() << mistake->what();
+}
+
+}  // namespace life::checks
+
+int main(int count, char** arguments) {
+  ::testing::InitGoogleTest(&count, arguments);
+  try {
+    if (count != 3) throw std::runtime_error("usage: lesson-checks SETTINGS.json REPORT.json");
+    return life::checks::run(arguments[1], arguments[2]);
+  } catch (const std::exception& error) {
+    std::cerr << "lesson-checks: " << error.what() << '\n';
+    return 2;
+  }
+}

@@ -1,0 +1,92 @@
+#include "suite/measurement.hpp"
+
+#include <bit>
+#include <list>
+
+#include "life/reference.hpp"
+#include "suite/boards.hpp"
+
+namespace life::checks {
+
+double agreement(const Board& one, const Board& other) {
+  std::int64_t different = 0;
+  for (std::size_t i = 0; i < one.word_count(); ++i) {
+    different += std::popcount(one.row(0)[i] ^ other.row(0)[i]);
+  }
+  return 1 - static_cast<double>(different) / static_cast<double>(one.cell_count());
+}
+
+const Measurement& Measurement::of(Size size) {
+  static std::list<Measurement> made;
+  for (const Measurement& measurement : made) {
+    if (measurement.board_.width() == size.width && measurement.board_.height() == size.height) {
+      return measurement;
+    }
+  }
+  return made.emplace_back(Measurement(size));
+}
+
+Measurement::Measurement(Size size) : board_(soup(size.width, size.height)) {
+  try {
+    trial_.start(size.width, size.height);
+    trial_.load(board_);
+    row_allocations_ = trial_.store().rows.allocations;
+    try {
+      trial_.advance(1);
+    } catch (const Mistake& mistake) {
+      stopped_by_ = mistake;
+    }
+    step_ = trial_.last_reply().trace.operations;
+    tally_ = worker::tally(step_);
+    if (stopped_by_) return;
+    const StoredBoard result = trial_.store();
+    first_result_ = result.cells;
+    row_allocations_ = std::max(row_allocations_, result.rows.allocations);
+    trial_.advance(1);
+    acquired_later_ = trial_.last_reply().trace.acquired;
+  } catch (const Mistake& mistake) {
+    stopped_by_ = mistake;
+  }
+}
+
+std::uint64_t Measurement::bytes_acquired(Space space) const {
+  std::uint64_t bytes = 0;
+  for (const cuda_emulator::Resource& resource : trace().acquired) {
+    if (resource.space == space) bytes += resource.bytes;
+  }
+  return bytes;
+}
+
+void Measurement::require(bool reached, const Mistake& missing) const {
+  if (reached) return;
+  if (stopped_by_) throw Mistake(*stopped_by_);
+  trial_.require_no_errors();
+  throw Mistake(missing);
+}
+
+void Measurement::forbid(std::string_view cause) const {
+  if (const Diagnosis* found = trial_.find(cause)) throw Mistake(*found);
+  if (stopped_by_) throw Mistake(*stopped_by_);
+}
+
+void Measurement::require_mostly_life() const {
+  if (stopped_by_) throw Mistake(*stopped_by_);
+  if (first_result_ && agreement(*first_result_, reference_advance(board_, 1)) >= 0.9) return;
+  expect_life(board_, 1);
+  throw Mistake("unrepeatable", "The same board gives different results in different runs",
+                "Does the code use the time, random numbers, or a variable that was never set?");
+}
+
+std::optional<Board> Measurement::experiment(const Options& options) const {
+  try {
+    Trial trial(options);
+    trial.start(board_.width(), board_.height());
+    trial.load(board_);
+    trial.advance(1);
+    return trial.store().cells;
+  } catch (const Mistake&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace life::checks

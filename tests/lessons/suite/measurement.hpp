@@ -1,0 +1,65 @@
+// The run from which technique is judged: two generations of one soup, whose size the lesson's page
+// names. It is made once, however many checks look at it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "life/board.hpp"
+#include "life/geometry.hpp"
+#include "suite/trial.hpp"
+#include "worker/tally.hpp"
+
+namespace life::checks {
+
+using cuda_emulator::Operation;
+using cuda_emulator::OperationKind;
+using cuda_emulator::Space;
+
+constexpr Size usual_board{250, 250};
+
+class Measurement {
+ public:
+  static const Measurement& of(Size size = usual_board);
+
+  double cells() const { return static_cast<double>(board_.cell_count()); }
+  const Board& board() const { return board_; }
+  // Everything, set-up included, as far as the lesson got.
+  const Trace& trace() const { return trial_.trace(); }
+  // The first step's work, and its totals.
+  const std::vector<Operation>& step() const { return step_; }
+  const worker::Tally& tally() const { return tally_; }
+  const std::vector<cuda_emulator::Resource>& acquired_in_second_step() const {
+    return acquired_later_;
+  }
+  std::uint64_t bytes_acquired(Space space) const;
+  int row_allocations() const { return row_allocations_; }
+
+  // For a TODO that is checked before the lesson can play Life. If it is not `reached`, throws what
+  // stopped the lesson, or else `missing`.
+  void require(bool reached, const Mistake& missing) const;
+  void forbid(std::string_view cause) const;
+  // Technique counts only for code that does the work: at least 90% of the cells must be right.
+  void require_mostly_life() const;
+  // The same board, one step, under other options. Nothing if the lesson does not survive them.
+  std::optional<Board> experiment(const Options& options) const;
+
+ private:
+  explicit Measurement(Size size);
+
+  Board board_;
+  Trial trial_;
+  std::optional<Mistake> stopped_by_;
+  std::optional<Board> first_result_;
+  std::vector<Operation> step_;
+  worker::Tally tally_;
+  std::vector<cuda_emulator::Resource> acquired_later_;
+  int row_allocations_ = 0;
+};
+
+// The share of cells on which two boards agree.
+double agreement(const Board& one, const Board& other);
+
+}  // namespace life::checks

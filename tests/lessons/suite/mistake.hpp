@@ -1,0 +1,39 @@
+// What a failed check tells the student.
+#pragma once
+
+#include <exception>
+#include <string>
+#include <vector>
+
+#include "emulator/text.hpp"
+#include "emulator/trace.hpp"
+
+namespace life::checks {
+
+using cuda_emulator::counted;
+using cuda_emulator::text;
+
+class Mistake : public std::exception {
+ public:
+  // `cause` is a stable name for the kind of mistake. Each witness gets the student's own line.
+  Mistake(std::string cause, const std::string& headline, const std::string& explanation,
+          const std::vector<cuda_emulator::Witness>& witnesses = {});
+  explicit Mistake(const cuda_emulator::Diagnosis& diagnosis);
+
+  const std::string& cause() const { return cause_; }
+  const char* what() const noexcept override { return feedback_.c_str(); }
+
+  // Adds a paragraph, to be shown as it is.
+  Mistake with(const std::string& paragraph) const;
+
+ private:
+  std::string cause_;
+  std::string feedback_;
+};
+
+// Breaks a paragraph into lines that fit a terminal.
+std::string wrapped(const std::string& paragraph);
+// "1.25"
+std::string two_decimals(double value);
+
+}  // namespace life::checks

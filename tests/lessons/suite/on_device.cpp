@@ -1,0 +1,118 @@
+// Was the board computed on the device? No count can settle that, since the host may convert cells
+// and a kernel may be a decoy. So these checks make experiments.
+#include <algorithm>
+#include <map>
+
+#include "life/reference.hpp"
+#include "suite/boards.hpp"
+#include "suite/gpu_habits.hpp"
+
+namespace life::checks {
+namespace {
+
+constexpr double least_parallelism = 16;
+
+[[noreturn]] void computed_on_host(const std::string& evidence) {
+  throw Mistake("computed-on-host", "The host computes the next generation, or part of it",
+                evidence + " Counting and the rule both belong in a kernel.");
+}
+
+// With no kernels, a board that depends on them cannot have its births and its deaths right.
+void require_dependence_on_kernels(const Measurement& measurement) {
+  const std::optional<Board> result = measurement.experiment({.skip_kernels = true});
+  if (!result) return;
+  const Board& before = measurement.board();
+  const Board after = reference_advance(before, 1);
+  std::array<double, 2> changes{};
+  std::array<double, 2> made{};
+  for (int y = 0; y < before.height(); ++y) {
+    for (int x = 0; x < before.width(); ++x) {
+      if (before.get(x, y) == after.get(x, y)) continue;
+      const int is_birth = after.get(x, y) ? 1 : 0;
+      changes[is_birth] += 1;
+      made[is_birth] += result->get(x, y) == after.get(x, y) ? 1 : 0;
+    }
+  }
+  // Junk or a constant gets these two shares to add up to 1, and Life to 2.
+  if (made[0] / changes[0] + made[1] / changes[1] > 1.25) {
+    computed_on_host(
+        "The grader made every launch do nothing, and the board advanced all the same.");
+  }
+}
+
+std::uint32_t digest_of_uploads(const Board& board) {
+  Trial trial;
+  trial.start(board.width(), board.height());
+  trial.load(board);
+  trial.advance(1);
+  return trial.trace().upload_digest;
+}
+
+// Take four boards in which each cell is alive an even number of times. However cells are encoded,
+// the four uploads then cancel under XOR, unless the host has combined cells with their neighbours.
+void require_plain_uploads() {
+  const Board first = soup(48, 36, 1);
+  const Board second = soup(48, 36, 2);
+  Board both = first;
+  Board either = first;
+  for (std::size_t i = 0; i < first.word_count(); ++i) {
+    both.row(0)[i] &= second.row(0)[i];
+    either.row(0)[i] |= second.row(0)[i];
+  }
+  const std::uint32_t of_first = digest_of_uploads(first);
+  const std::uint32_t of_rest =
+      digest_of_uploads(second) ^ digest_of_uploads(both) ^ digest_of_uploads(either);
+  // Uploads that differ from run to run, such as addresses, prove nothing.
+  if (of_first != of_rest && of_first == digest_of_uploads(first)) {
+    computed_on_host("What it uploads is not the board but something worked out from it.");
+  }
+}
+
+// All the work, over the longest chain of it that has to be done in turn.
+void require_many_threads(const Measurement& measurement) {
+  std::map<std::uint32_t, double> chain_in_stream;
+  const Operation* slowest = nullptr;
+  for (const Operation& operation : measurement.step()) {
+    const std::uint64_t busiest = operation.counts.busiest_thread_accesses;
+    chain_in_stream[operation.stream] += static_cast<double>(busiest);
+    if (slowest == nullptr || busiest > slowest->counts.busiest_thread_accesses)
+      slowest = &operation;
+  }
+  double chain = 0;
+  for (const auto& [stream, length] : chain_in_stream) chain = std::max(chain, length);
+  const cuda_emulator::KernelCounts& all = measurement.tally().kernels;
+  const auto work = static_cast<double>(all.global_loads + all.global_stores + all.global_atomics);
+  if (slowest == nullptr || work >= least_parallelism * chain) return;
+  throw Mistake("too-few-threads", "The work is not shared among many threads",
+                text("On average ", two_decimals(work / chain),
+                     " threads have work at a time; at "
+                     "least 16 must. One GPU thread is far slower than a CPU, and a GPU wins by "
+                     "running thousands. Give each thread its own cells."),
+                {{"kernel " + slowest->name + " is launched", slowest->site}});
+}
+
+}  // namespace
+
+void keeps_kernels_in_device_memory(const Measurement& measurement) {
+  for (const Operation& operation : measurement.step()) {
+    // A flag or a counter in mapped memory is no board.
+    if (static_cast<double>(operation.counts.host_accesses) < measurement.cells() / 1000) continue;
+    throw Mistake("kernel-on-pinned-memory", "A kernel works on pinned host memory",
+                  "That gives the right answer, but every load and store crosses the bus. Copy the "
+                  "board into device memory once, and let the kernel work there.",
+                  {{"kernel " + operation.name + " is launched", operation.site}});
+  }
+}
+
+void computes_on_the_device(const Measurement& measurement) {
+  measurement.require_mostly_life();
+  if (measurement.tally().kernels.global_stores + measurement.tally().kernels.global_atomics == 0) {
+    computed_on_host("No kernel writes anything.");
+  }
+  keeps_kernels_in_device_memory(measurement);
+  require_dependence_on_kernels(measurement);
+  require_plain_uploads();
+  require_many_threads(measurement);
+}
+
+}  // namespace life::checks

@@ -1,0 +1,20 @@
+// From addresses in the worker to lines of the student's file.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "emulator/trace.hpp"
+
+namespace life::checks {
+
+// For each address its line, or 0 if it is in a header or a library.
+std::vector<int> students_lines(const std::vector<std::uint32_t>& addresses);
+// The innermost line of a call stack that is the student's, or 0.
+int students_line(const cuda_emulator::Site& site);
+
+std::string place_of(int line);  // "life.cu:41"
+std::string source_text(int line);
+
+}  // namespace life::checks

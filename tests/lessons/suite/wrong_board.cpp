@@ -1,0 +1,133 @@
+#include "suite/wrong_board.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "image/png.hpp"
+#include "life/reference.hpp"
+#include "suite/session.hpp"
+
+namespace life::checks {
+namespace {
+
+Board wrong_cells(const Comparison& comparison) {
+  const StoredBoard& actual = comparison.actual;
+  if (actual.unwritten) return *actual.unwritten;
+  Board wrong = comparison.expected;
+  for (std::size_t i = 0; i < wrong.word_count(); ++i) wrong.row(0)[i] ^= actual.cells.row(0)[i];
+  if (wrong.contains(actual.rows.bad_x, actual.rows.bad_y) && actual.rows.bad_value != 0) {
+    wrong.set(actual.rows.bad_x, actual.rows.bad_y, true);
+  }
+  return wrong;
+}
+
+std::pair<int, int> first_cell(const Board& cells) {
+  for (int y = 0; y < cells.height(); ++y) {
+    for (int x = 0; x < cells.width(); ++x) {
+      if (cells.get(x, y)) return {x, y};
+    }
+  }
+  return {0, 0};
+}
+
+const char* state(bool alive) { return alive ? "alive" : "dead"; }
+
+std::string describe_cell(const Comparison& comparison, int x, int y) {
+  const Board& previous = comparison.previous;
+  const StoredBoard& actual = comparison.actual;
+  std::string found = state(actual.cells.get(x, y));
+  if (actual.rows.bad_value != 0 && actual.rows.bad_x == x && actual.rows.bad_y == y) {
+    found = text("the number ", actual.rows.bad_value);
+  }
+  if (actual.unwritten) found = "never written";
+  const std::array<std::string, 3> remarks{
+      text("Cell x = ", x, ", y = ", y, ", the first wrong one, is in the middle."),
+      text("It was ", state(previous.get(x, y)), ", with ",
+           counted(count_neighbours(previous, x, y), "live neighbour"), "."),
+      text("Expected: ", state(comparison.expected.get(x, y)), ". Yours: ", found, ".")};
+
+  std::string picture;
+  for (int dy = -1; dy <= 1; ++dy) {
+    picture += "  ";
+    for (int dx = -1; dx <= 1; ++dx) {
+      const bool on_board = previous.contains(x + dx, y + dy);
+      picture += !on_board ? "~ " : previous.get(x + dx, y + dy) ? "O " : ". ";
+    }
+    picture += text("  ", remarks[dy + 1], "\n");
+  }
+  return picture + "  (O alive, . dead, ~ off the board; as it was one generation earlier)";
+}
+
+// Returns the line that tells of it, or nothing if an earlier check has drawn its own.
+std::string draw_difference(const Comparison& comparison, const Board& wrong) {
+  if (std::exchange(session().has_drawn, true)) return "";
+  // The two colours of a wrong cell are from Okabe and Ito's colour-blind-safe set.
+  constexpr image::Rgb dead{255, 255, 255}, alive{200, 200, 200}, missing{0, 114, 178},
+      extra{230, 159, 0}, unwritten{0, 0, 0};
+  const int scale = std::clamp(1200 / std::max(wrong.width(), wrong.height()), 1, 32);
+  image::Image picture(wrong.width() * scale, wrong.height() * scale);
+  for (int y = 0; y < wrong.height(); ++y) {
+    for (int x = 0; x < wrong.width(); ++x) {
+      const bool expected = comparison.expected.get(x, y);
+      image::Rgb colour = expected ? alive : dead;
+      if (wrong.get(x, y))
+        colour = comparison.actual.unwritten ? unwritten : expected ? missing : extra;
+      picture.fill({x * scale, y * scale, scale, scale}, colour);
+    }
+  }
+  image::write_png(session().picture, picture);
+  return text("\n\nPicture: ", session().picture_shown, "\n  (",
+              comparison.actual.unwritten ? "black was never written"
+                                          : "blue should be alive, orange should be dead",
+              "; grey and white are right)");
+}
+
+// Right programs raise suspicions too, so one is blamed only with evidence. For junk there is an
+// experiment: run again with other junk, and see whether the board changes.
+const Diagnosis* guilty_suspect(const Trial& trial, const Comparison& comparison) {
+  if (const Diagnosis* overrun = trial.find("index-outside-array")) return overrun;
+  if (comparison.actual.unwritten) return nullptr;
+  const Diagnosis* junk = trial.find("unwritten-shared-read");
+  if (junk != nullptr && trial.find("barrier-skipped") != nullptr)
+    junk = trial.find("barrier-skipped");
+  if (junk == nullptr) junk = trial.find("unwritten-read");
+  if (junk != nullptr && trial.replay({.zero_new_memory = true}) != comparison.actual.cells)
+    return junk;
+  return trial.find("shuffle-from-inactive-lane");
+}
+
+Finding find_cause(const Comparison& comparison, const Board& wrong) {
+  const std::optional<Finding> shape = find_error_shape(wrong);
+  if (comparison.actual.unwritten) {
+    const bool all = wrong.population() == wrong.cell_count();
+    return {"cells-not-written",
+            all ? "Nothing wrote any of them: this is a buffer as it was when it was allocated."
+                : "Nothing wrote them: they hold the junk that their buffer was allocated with. " +
+                      (shape ? shape->explanation : "Write every cell, whether alive or dead.")};
+  }
+  if (comparison.actual.rows.bad_value != 0) {
+    return {"not-a-cell-value", "A cell is 0 or 1, because the next generation adds them up."};
+  }
+  if (const std::optional<Finding> method = find_wrong_method(comparison)) return *method;
+  return shape.value_or(Finding{"wrong-board", ""});
+}
+
+}  // namespace
+
+Mistake explain_wrong_board(const Trial& trial, const Comparison& comparison) {
+  const Board wrong = wrong_cells(comparison);
+  const auto [x, y] = first_cell(wrong);
+  const std::string headline =
+      text("Wrong board at generation ", comparison.generation, ": ", wrong.population(),
+           " of the ", wrong.width(), " x ", wrong.height(), " cells");
+  const std::string evidence = describe_cell(comparison, x, y) + draw_difference(comparison, wrong);
+  if (const Diagnosis* suspect = guilty_suspect(trial, comparison)) {
+    const std::optional<Finding> shape = find_error_shape(wrong);
+    return Mistake(*suspect).with(wrapped(headline + ". " + (shape ? shape->explanation : "")) +
+                                  "\n" + evidence);
+  }
+  const Finding finding = find_cause(comparison, wrong);
+  return Mistake(finding.cause, headline, finding.explanation).with(evidence);
+}
+
+}  // namespace life::checks

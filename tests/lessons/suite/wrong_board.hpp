@@ -1,0 +1,34 @@
+// Explains a board that differs from the reference.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "life/board.hpp"
+#include "suite/mistake.hpp"
+#include "suite/trial.hpp"
+
+namespace life::checks {
+
+struct Comparison {
+  std::optional<Board> before_previous{};
+  Board previous;
+  int generation = 0;
+  Board expected{};
+  StoredBoard actual{};
+};
+
+struct Finding {
+  std::string cause;
+  std::string explanation;
+};
+
+// Is the board what some well-known slip in the rule or the loop would give?
+std::optional<Finding> find_wrong_method(const Comparison& comparison);
+// Do the cells that are set in `wrong` lie in a telling place?
+std::optional<Finding> find_error_shape(const Board& wrong);
+
+// The first wrong cell, its neighbourhood, the likely cause, and a picture of the difference.
+Mistake explain_wrong_board(const Trial& trial, const Comparison& comparison);
+
+}  // namespace life::checks
