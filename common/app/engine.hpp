@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,5 +30,21 @@ struct Engine {
 };
 
 Engine cpu_engine();
+
+struct EngineChoices {
+  std::optional<std::string> lesson;
+  bool solution = false;
+};
+
+// The options that fill in `choices`, which must outlive them.
+std::vector<Option> engine_options(EngineChoices& choices);
+
+struct Engines {
+  std::vector<Engine> all;  // The CPU engine, then the lessons that `./course` built.
+  std::size_t chosen = 0;
+};
+
+// Throws std::runtime_error if the choices name a lesson that is not among them.
+Engines find_engines(const EngineChoices& choices);
 
 }  // namespace life::app

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <limits>
 #include <memory>
+#include <stdexcept>
 #include <utility>
 
 #include "app/engine.hpp"
@@ -21,6 +22,7 @@ using namespace std::chrono_literals;
 
 struct RunChoices {
   WorldChoices world;
+  EngineChoices engine;
   FilmChoices film;
   std::int64_t generations = 0;
   std::optional<std::filesystem::path> output;
@@ -81,7 +83,7 @@ std::chrono::nanoseconds simulate(Simulation& simulation, World& world, std::int
 
 std::string describe_run(const Engine& engine, std::int64_t generations,
                          std::chrono::nanoseconds time) {
-  std::string ran = "ran the " + engine.description();
+  std::string ran = "ran " + engine.description();
   if (generations == 0) return ran;
   if (engine.is_emulated()) return ran + " (not timed: only a GPU can tell its speed)";
   return ran + " in " + duration_text(time) + ", " +
@@ -89,7 +91,10 @@ std::string describe_run(const Engine& engine, std::int64_t generations,
 }
 
 int run(const RunChoices& choices) {
-  const Engine engine = cpu_engine();
+  if (choices.engine.solution && !choices.engine.lesson)
+    throw std::runtime_error("--solution needs --lesson");
+  const Engines engines = find_engines(choices.engine);
+  const Engine& engine = engines.all[engines.chosen];
   WorldPlan plan(choices.world);
   const std::optional<Film> film =
       plan_film(choices.film, plan.size(), plan.edges(), choices.generations);
@@ -139,6 +144,7 @@ Command run_command() {
                                    text, 0, std::numeric_limits<std::int64_t>::max());
                              },
                              /*required=*/true});
+  command.add(engine_options(choices->engine));
   command.add(film_options(choices->film));
   command.options.push_back(
       {"--output", "FILE", "Write the last generation, as .rle or .cells",

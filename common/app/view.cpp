@@ -11,6 +11,11 @@
 namespace life::app {
 namespace {
 
+struct ViewChoices {
+  WorldChoices world;
+  EngineChoices engine;
+};
+
 // With nothing to start from, the user gets an empty board with cells large enough to draw on.
 WorldChoices or_empty_board(WorldChoices choices) {
   if (choices.pattern || choices.density || choices.seed) return choices;
@@ -19,13 +24,14 @@ WorldChoices or_empty_board(WorldChoices choices) {
   return choices;
 }
 
-int view(const WorldChoices& choices) {
-  std::vector<Engine> engines = {cpu_engine()};
-  WorldPlan plan(or_empty_board(choices));
-  require_memory(Game::bytes_needed(engines.front(), plan.size()), plan.size());
+int view(const ViewChoices& choices) {
+  const Engines engines = find_engines(choices.engine);
+  WorldPlan plan(or_empty_board(choices.world));
+  require_memory(Game::bytes_needed(cpu_engine(), plan.size()), plan.size());
   for (const std::string& warning : plan.warnings()) print_warning(warning);
-  Game game(std::move(plan).build(), std::move(engines));
-  Viewer viewer(game, choices, first_window_size);
+  Game game(std::move(plan).build(), engines.all);
+  Viewer viewer(game, choices.world, first_window_size);
+  if (engines.chosen != 0) viewer.choose_engine(engines.chosen);
   run_window(viewer);
   std::puts(closing_line(game.generation(), game.world().board).c_str());
   return 0;
@@ -34,14 +40,16 @@ int view(const WorldChoices& choices) {
 }  // namespace
 
 Command view_command() {
-  const auto choices = std::make_shared<WorldChoices>();
-  return {
+  const auto choices = std::make_shared<ViewChoices>();
+  Command command{
       .name = "view",
       .summary = "Draw a world in a window and watch it; the window shows its keys",
       .example = "--pattern gosper-gun --size 96x64",
-      .options = world_options(*choices),
+      .options = world_options(choices->world),
       .run = [choices] { return view(*choices); },
   };
+  command.add(engine_options(choices->engine));
+  return command;
 }
 
 }  // namespace life::app

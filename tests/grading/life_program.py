@@ -9,11 +9,13 @@ import unittest
 from pathlib import Path
 
 from grading import paths
+from grading.handover import LIFE
 from grading.setup import ensure_built
+from grading.setup.requirements import OPTIONAL
 
-TARGET = "common/app/life"
+COURSE = paths.ROOT / "course"
 # No test is judged by its speed. This only ends the wait for something that will never happen.
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 300
 
 
 def png_size(path):
@@ -24,15 +26,23 @@ class LifeTestCase(unittest.TestCase):
     """Runs the program in an empty folder."""
 
     def setUp(self):
-        ensure_built(TARGET)
+        ensure_built(LIFE)
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
         self.environment = dict(os.environ)
 
+    def need_solutions(self):
+        if not paths.SOLUTIONS.is_dir():
+            self.skipTest("this copy of the course has no solutions")
+
+    def need(self, package):
+        if not OPTIONAL[package].is_usable():
+            self.skipTest(f"{package} is not installed")
+
     def start(self, arguments, *, program=None, **options):
         process = subprocess.Popen(
-            [program or paths.build_dir() / TARGET, *arguments.split(" ")],
+            [program or paths.build_dir() / LIFE, *arguments.split(" ")],
             cwd=self.folder,
             env=self.environment,
             text=True,

@@ -7,9 +7,7 @@ import shutil
 import signal
 import subprocess
 
-from life_program import LifeTestCase, png_size
-
-from grading.setup.requirements import OPTIONAL
+from life_program import COURSE, LifeTestCase, png_size
 
 PNG_END = b"IEND\xaeB`\x82"
 ENDLESS = "run --random 0.4 --size 300x300 --edges wrap --generations 900000"
@@ -77,6 +75,30 @@ class ResultTest(LifeTestCase):
             self.assertEqual(int(golly.split()[-1]), self.population(f"{world} --generations 60"))
 
 
+class LessonTest(LifeTestCase):
+    def test_a_lesson_draws_the_same_frames_as_the_built_in_engine(self):
+        self.need_solutions()
+        soup = "run --random 0.4 --size 70x45 --generations 6 --every 2 --frames out"
+        self.output_of(soup)
+        expected = [(self.folder / name).read_bytes() for name in frame_names(4)]
+        for lesson, ran in (
+            ("2", r"02-flattened-arrays \(solution\) on the cpu in "),
+            ("07-streams", r"07-streams \(solution\) on the (emulator \(not timed|gpu in )"),
+        ):
+            shutil.rmtree(self.folder / "out")
+            output = self.output_of(f"{soup} --lesson {lesson} --solution", program=COURSE)
+            self.assertRegex(output, ran)
+            self.assertEqual([(self.folder / name).read_bytes() for name in self.files()], expected)
+
+    def test_a_lesson_says_what_it_lacks(self):
+        self.need_solutions()
+        lesson = "run --generations 1 --lesson 02 --solution"
+        self.output_of(lesson, program=COURSE)  # Building it may print a line too.
+        self.assert_refused(f"{lesson} --edges wrap --frames out", "cannot wrap", program=COURSE)
+        self.assert_refused(f"{lesson} --rule B36/S23", "only Conway's rule", program=COURSE)
+        self.assertEqual(list(self.folder.iterdir()), [])
+
+
 class RefusalTest(LifeTestCase):
     def test_bad_options_get_one_line_and_write_nothing(self):
         for arguments, cause in (
@@ -90,6 +112,8 @@ class RefusalTest(LifeTestCase):
             ("--rule B2-a/S12", "non-totalistic"),
             ("--colour", "--colour"),
             ("--pattern glider --random 0.5", "cannot be used together"),
+            ("--lesson 03", "lessons run through `./course run`"),
+            ("--solution", "--solution needs --lesson"),
             ("--at 1,1", "--at needs --pattern"),
             ("--pattern gl\nider", "no file or built-in pattern called gl?ider"),
             ("--pattern gosper-gun --size 20x20 --frames out", "36x9 and does not fit"),
@@ -127,10 +151,6 @@ class RefusalTest(LifeTestCase):
 
 
 class PictureTest(LifeTestCase):
-    def need_giflib(self):
-        if not OPTIONAL["giflib"].is_usable():
-            self.skipTest("giflib is not installed")
-
     def test_frames_are_numbered_without_gaps_and_a_rerun_replaces_them(self):
         self.output_of("run --pattern glider --generations 10 --frames out")
         self.assertEqual(self.files(), frame_names(11))
@@ -153,7 +173,7 @@ class PictureTest(LifeTestCase):
             self.assertEqual(png_size(self.folder / "out/frame-000000.png"), size, options)
 
     def test_an_interrupt_leaves_only_whole_frames(self):
-        self.need_giflib()
+        self.need("giflib")
         for interrupt in (signal.SIGINT, signal.SIGTERM):
             process = self.start(
                 f"{ENDLESS} --frames out --gif a.gif --output a.rle",
@@ -168,7 +188,7 @@ class PictureTest(LifeTestCase):
             shutil.rmtree(self.folder / "out")
 
     def test_a_write_that_fails_leaves_the_older_file(self):
-        self.need_giflib()
+        self.need("giflib")
         for option, name in (("--gif", "a.gif"), ("--output", "a.rle"), ("--frames", "out")):
             for older in ("a.gif", "a.rle"):
                 (self.folder / older).write_text("older")

@@ -4,9 +4,7 @@ import shutil
 import struct
 import subprocess
 
-from life_program import PATIENCE_SECONDS, LifeTestCase
-
-from grading.setup.requirements import OPTIONAL
+from life_program import COURSE, PATIENCE_SECONDS, LifeTestCase
 
 LIVE, DEAD, THREE_NEIGHBOURS = 0xB4F078, 0x0D1117, 0x2C728E
 
@@ -18,8 +16,7 @@ def pixel_of(column, row):
 
 class WithSdl(LifeTestCase):
     def setUp(self):
-        if not OPTIONAL["sdl2"].is_usable():
-            self.skipTest("SDL2 is not installed")
+        self.need("sdl2")
         super().setUp()
         for variable in ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"):
             self.environment.pop(variable, None)
@@ -28,7 +25,7 @@ class WithSdl(LifeTestCase):
 class NoDisplayTest(WithSdl):
     def test_it_says_so_and_points_to_gif(self):
         self.assert_refused("view", "no display to open a window on; `./course run")
-        self.assert_refused("view", "--gif")
+        self.assert_refused("view", "--gif", program=COURSE)
 
 
 class WindowTest(WithSdl):
@@ -104,6 +101,21 @@ class WindowTest(WithSdl):
         self.xdotool("key", "r")
         self.expect_title("generation 0, population 7")
         self.expect_colour(pixel_of(29, 24), LIVE)
+
+    def test_the_board_carries_over_from_engine_to_engine(self):
+        self.need_solutions()
+        self.open("view --pattern r-pentomino --size 64x48 --solution --lesson 2", program=COURSE)
+        for key, title in (
+            ("n", "generation 1, population 6 - 02-flattened-arrays (solution) on the cpu"),
+            ("Tab", "generation 1, population 6 - 03-naive-kernel (solution)"),
+            ("n", "generation 2, population 7 - 03"),
+            ("shift+Tab", "- 02"),
+            ("shift+Tab", "- 01"),
+            ("shift+Tab", "- the built-in engine"),
+            ("n", "generation 3, population 9"),
+        ):
+            self.xdotool("key", key)
+            self.expect_title(title)
 
     def test_pan_and_zoom(self):
         self.open("view --pattern block --size 64x48 --at 10,10")

@@ -35,19 +35,25 @@ Viewer::Viewer(Game& game, WorldChoices choices, Size window)
     : game_(game), choices_(std::move(choices)), window_(window) {}
 
 void Viewer::handle(const Input& input) {
-  try {
-    std::visit([this](const auto& what) { on(what); }, input);
-  } catch (const std::exception& error) {
-    news_ = {error.what(), ink::warning};
-  }
+  attempt([&] { std::visit([this](const auto& what) { on(what); }, input); });
+}
+
+void Viewer::choose_engine(std::size_t index) {
+  if (!attempt([&] { game_.choose_engine(index); })) player_.stop();
 }
 
 bool Viewer::update(Player::Clock::time_point now) {
+  bool moved = false;
+  return !attempt([&] { moved = player_.update(now); }) || moved;
+}
+
+bool Viewer::attempt(const std::function<void()>& action) {
   try {
-    return player_.update(now);
+    action();
+    return true;
   } catch (const std::exception& error) {
     news_ = {error.what(), ink::warning};
-    return true;
+    return false;
   }
 }
 
@@ -235,7 +241,7 @@ void Viewer::switch_engine(int steps) {
     news_ = {"Start this window with ./course view to have the lessons as engines."};
     return;
   }
-  game_.choose_engine((game_.engine_index() + count + steps) % count);
+  choose_engine((game_.engine_index() + count + steps) % count);
 }
 
 void Viewer::show_whole_board() { camera_ = Camera(game_.world().size(), board_area(window_)); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -20,6 +21,7 @@ class Viewer {
   Viewer(Game& game, WorldChoices choices, Size window);
 
   void handle(const Input& input);
+  void choose_engine(std::size_t index);
   // Moves the game on. Returns whether there is something new to draw.
   bool update(Player::Clock::time_point now);
 
@@ -31,6 +33,9 @@ class Viewer {
 
  private:
   enum class Question { none, file_to_load, file_to_save, replace_file, quit_unsaved };
+
+  // Returns whether the action went well. If not, its error is the news.
+  bool attempt(const std::function<void()>& action);
 
   void on(Key key);
   void on(const Typed& typed);
