@@ -37,7 +37,13 @@ class CheckOptions:
     cuda: CudaTools = field(default_factory=lambda: CudaTools(missing="it was not asked for"))
     gpu_sanitize: bool = False
     sandbox: Sequence[str] = ()  # Put before every compile step and before the worker.
+    worker_sandbox: Sequence[str] | None = None  # For the worker, if it gets a stricter one.
     shown_as: str | None = None  # The file's name in feedback; by default its path.
+
+    @property
+    def before_worker(self) -> Sequence[str]:
+        """The command that a worker is started behind."""
+        return self.sandbox if self.worker_sandbox is None else self.worker_sandbox
 
 
 @dataclass(frozen=True)
@@ -72,7 +78,7 @@ class _Grading:
         picture.unlink(missing_ok=True)
         settings = {
             "lesson": self.lesson.number,
-            "command": [*self.options.sandbox, *wrapper, str(built.program)],
+            "command": [*self.options.before_worker, *wrapper, str(built.program)],
             "program": str(built.program),
             "source": str(built.program.with_name(f"life{self.source.suffix}")),
             "on_gpu": on_gpu,

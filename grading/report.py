@@ -43,7 +43,8 @@ def _what_ran(lesson: Lesson, result: LessonResult) -> str:
     return textwrap.fill(" ".join(parts), 96)
 
 
-def _checklist(result: LessonResult) -> str:
+def checklist(result: LessonResult) -> str:
+    """A line for each check, and whether it passes."""
     marks = {True: "pass", False: "FAIL"}
     return "\n".join(
         f"{'open' if check.kind == 'optional' and not check.passed else marks[check.passed]}"
@@ -56,7 +57,7 @@ def full_report(lesson: Lesson, result: LessonResult, next_step: str | None = No
     """One screen: the first cause only, what was run, and what to do next."""
     if result.status is Status.NOT_STARTED:
         return f"{result.name}: not started. {result.feedback}"
-    paragraphs = [_checklist(result), result.feedback]
+    paragraphs = [checklist(result), result.feedback]
     if result.status is Status.PASSED:
         for side in _failed_beside(result)[:1]:
             heading = f"Your points stand, but it fails with {_SIDE_NAMES[side]}:"

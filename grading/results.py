@@ -59,11 +59,15 @@ class LessonResult:
         return self.status is Status.PASSED and "failed" not in sides
 
 
-def score(checks: list[Check], max_points: float) -> float:
+def share(checks: list[Check]) -> float:
     """The passed checks' share of the points, once the student has achieved something new."""
     passed = [check for check in checks if check.passed]
     if not any(check.is_new and check.weight > 0 for check in passed):
         return 0
-    share = sum(check.weight for check in passed) / sum(check.weight for check in checks)
-    points = round(max_points * share, 2)
+    return sum(check.weight for check in passed) / sum(check.weight for check in checks)
+
+
+def score(checks: list[Check], max_points: float) -> float:
+    """The points that these checks earn."""
+    points = round(max_points * share(checks), 2)
     return int(points) if points == int(points) else points

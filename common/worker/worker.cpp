@@ -134,6 +134,10 @@ Reply Worker::guarded(Exchange exchange) {
   } catch (const ChannelClosed&) {
     const int status = reap(false);
     if (WIFSIGNALED(status)) return failure(Outcome::died, strsignal(WTERMSIG(status)));
+    // A sandbox reports a signal as a shell does, and a verdict must not depend on having one.
+    if (const int signal = WEXITSTATUS(status) - 128; signal > 0 && signal < SIGRTMIN) {
+      return failure(Outcome::died, strsignal(signal));
+    }
     Reply reply = failure(Outcome::exited);
     reply.status = WEXITSTATUS(status);
     return reply;
