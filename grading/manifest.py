@@ -92,3 +92,13 @@ def find_lesson(lessons: list[Lesson], wanted: str) -> Lesson:
             return lesson
     numbers = ", ".join(lesson.number for lesson in lessons)
     raise CourseError(f"there is no lesson {wanted!r}; the lessons are {numbers}")
+
+
+def graded_lessons(lessons: list[Lesson], wanted: str | None) -> list[Lesson]:
+    """Those in a list such as `3,04`, or with no list those that count, in course order."""
+    if wanted is not None:
+        chosen = {find_lesson(lessons, name.strip()) for name in wanted.split(",")}
+        return [lesson for lesson in lessons if lesson in chosen]
+    if not any(lesson.counts for lesson in lessons):
+        raise CourseError('no lesson in lessons/course.json has "counts": true')
+    return [lesson for lesson in lessons if lesson.counts]

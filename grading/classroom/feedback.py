@@ -1,0 +1,76 @@
+"""Each student's folder: their feedback, and the files that it is about."""
+
+import textwrap
+from collections.abc import Iterator
+
+from grading.classroom.gradebook import Grade, Score
+from grading.classroom.results import ClassResults
+from grading.classroom.results_folder import FEEDBACK
+from grading.classroom.selection import ANSWERS
+from grading.classroom.store import Store
+from grading.classroom.text import number
+from grading.classroom.verdict import PICTURE, Timing
+
+FEEDBACK_FILE = "feedback.txt"
+
+
+def _out_of(points: float | None, possible: float) -> str:
+    if points is None:
+        return "waiting for the instructor's review"
+    return f"{number(points)} of {number(possible)} points"
+
+
+def _lesson_part(score: Score, timing: Timing | None) -> str:
+    paragraphs = [score.verdict.feedback.strip("\n")]
+    if timing and timing.problem:
+        paragraphs.append(f"On the GPU, which changes no points:\n{timing.problem.rstrip()}")
+    elif timing:
+        paragraphs.append(f"On the GPU: {timing.milliseconds:.3g} ms a generation.")
+    if score.override:
+        reason = f": {score.override.reason}" if score.override.reason else "."
+        paragraphs.append(f"The instructor set these points{reason}")
+    heading = f"{score.lesson.name}: {score.verdict.status.replace('-', ' ')}"
+    # Indented, a student's own output cannot pose as one of the headings.
+    body = (textwrap.indent(paragraph, "    ") for paragraph in paragraphs if paragraph)
+    return "\n\n".join([f"{heading}, {_out_of(score.points, score.lesson.points)}", *body])
+
+
+def feedback_text(grade: Grade, results: ClassResults) -> str:
+    """What one student is told."""
+    conditions = results.conditions
+    late = " (handed in late)" if grade.submission.late else ""
+    total = _out_of(grade.total, results.possible)
+    parts = [
+        f"{results.assignment}: {grade.student}{late}\nTotal: {total}",
+        *(f"Note: {note}" for note in grade.submission.notes),
+        *(_lesson_part(score, grade.timings.get(score.lesson.name)) for score in grade.scores),
+        *(f"From the instructor, {each.points:+g} points. {each.reason}" for each in grade.extras),
+    ]
+    numbers = ",".join(lesson.number for lesson in results.lessons)
+    unsafe = " --no-sandbox" if conditions.confinement == "none" else ""
+    parts.append(
+        f"Seed: {conditions.seed}\n"
+        f"Compiler: {conditions.compiler}\n"
+        f"Course version: {conditions.course_version}\n"
+        "This folder holds the files that were graded. To grade them again in the same way:\n"
+        f"    ./course grade {results.folder_names[grade.student]} --lessons {numbers} "
+        f"--seed {conditions.seed}{unsafe} --out appeal"
+    )
+    return "\n\n".join(part.rstrip() for part in parts) + "\n"
+
+
+def feedback_files(
+    grade: Grade, results: ClassResults, store: Store
+) -> Iterator[tuple[str, bytes]]:
+    """The folder is laid out as a submission, so that an appeal can grade it again."""
+    folder = f"{FEEDBACK}/{results.folder_names[grade.student]}"
+    yield f"{folder}/{FEEDBACK_FILE}", feedback_text(grade, results).encode()
+    for score in grade.scores:
+        lesson = score.lesson
+        for name, digest in (
+            (lesson.file, grade.submission.sources.get(lesson.name)),
+            (ANSWERS, grade.submission.answers.get(lesson.name)),
+            (PICTURE, score.verdict.picture),
+        ):
+            if digest:
+                yield f"{folder}/lessons/{lesson.name}/{name}", store.file(digest)

@@ -1,0 +1,63 @@
+"""Runs one file's checks on the GPU, and then has `life bench` time it."""
+
+import dataclasses
+import json
+import shlex
+import tempfile
+from pathlib import Path
+
+from grading import paths
+from grading.check import CheckOptions, check_lesson
+from grading.classroom.text import printable
+from grading.classroom.verdict import Timing
+from grading.handover import LIFE, BuiltLesson
+from grading.harness import Harness
+from grading.manifest import Lesson
+from grading.process import run_limited
+from grading.recipe import Flavour
+
+_SIDE = 8192
+_GENERATIONS = 10
+_RUNS = 5
+_SECONDS = 120
+_LONGEST_PROBLEM = 2000
+WORKLOAD = f"{_SIDE} x {_SIDE} cells, the median of {_RUNS} runs of {_GENERATIONS} generations"
+
+
+def _bench(lesson: Lesson, worker: list[str], seed: int) -> Timing:
+    """`life` stays outside the sandbox, and times only boards that it has found right."""
+    with tempfile.TemporaryDirectory() as scratch:
+        launcher, listing = Path(scratch, "worker"), Path(scratch, "lessons.json")
+        launcher.write_text(f"#!/bin/sh\nexec {shlex.join(worker)} >/dev/null 2>&1\n", "utf-8")
+        launcher.chmod(0o700)
+        entry = BuiltLesson(lesson.name, lesson.name, "gpu", False, lesson.bits_per_cell)
+        entry = dataclasses.replace(entry, worker=str(launcher))
+        listing.write_text(json.dumps([dataclasses.asdict(entry)]), "utf-8")
+        command = ["env", f"LIFE_LESSONS={listing}", str(paths.build_dir() / LIFE), "bench"]
+        command += [f"--size={_SIDE}x{_SIDE}", f"--generations={_GENERATIONS}", f"--runs={_RUNS}"]
+        command += [f"--seed={seed}", "--format=json"]
+        finished = run_limited(command, cwd=Path(scratch), seconds=_SECONDS)
+    if finished.status is None:
+        return Timing(problem=f"timing it takes over {_SECONDS} seconds")
+    if finished.status != 0:
+        return Timing(problem=finished.output or "timing it failed")
+    row = json.loads(finished.output)["rows"][0]
+    if row["problem"]:
+        return Timing(problem=row["problem"])
+    return Timing(milliseconds=1000 * row["seconds_per_generation"])
+
+
+def _measure(harness: Harness, lesson: Lesson, source: Path, options: CheckOptions) -> Timing:
+    result = check_lesson(harness, lesson, source, options)
+    for side in ("nvcc", "gpu"):
+        verdict = result.beside.get(side)
+        if verdict is None or verdict.status != "passed":
+            return Timing(problem=(verdict and verdict.detail) or f"{side}: not run")
+    program = options.work_dir / Flavour.GPU.value / "worker"
+    return _bench(lesson, [*options.before_worker, str(program)], options.seed)
+
+
+def measure(harness: Harness, lesson: Lesson, source: Path, options: CheckOptions) -> Timing:
+    """The time for a generation, transfers included, or why there is none."""
+    timing = _measure(harness, lesson, source, options)
+    return dataclasses.replace(timing, problem=printable(timing.problem, _LONGEST_PROBLEM))

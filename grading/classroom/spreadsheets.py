@@ -1,0 +1,36 @@
+"""The rows of `grades.csv`, and of the file that Canvas's gradebook imports."""
+
+from collections.abc import Iterator, Sequence
+
+from grading.classroom.gradebook import Grade
+from grading.classroom.text import number
+from grading.manifest import Lesson
+
+
+def grade_rows(grades: Sequence[Grade], lessons: Sequence[Lesson]) -> Iterator[list[str]]:
+    """A header, then a row for each student."""
+    names = [lesson.name for lesson in lessons]
+    yield ["student", "id", *names, "total", "extra", "late", "review", "notes"]
+    for grade in grades:
+        yield [
+            grade.student.name,
+            grade.student.id,
+            *(number(score.points) for score in grade.scores),
+            number(grade.total),
+            number(grade.extra),
+            "late" if grade.submission.late else "",
+            " | ".join(grade.to_review()),
+            " | ".join(grade.notes()),
+        ]
+
+
+def canvas_rows(grades: Sequence[Grade], assignment: str, possible: float) -> Iterator[list[str]]:
+    """Canvas reads the first five columns by position, and matches a student by ID, or by name."""
+    yield ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", assignment]
+    yield ["Points Possible", "", "", "", "", number(possible)]
+    for grade in grades:
+        # A blank cell could erase a grade that was entered by hand, so that row is left out.
+        if grade.total is not None:
+            # Any other platform's id would be some other Canvas user's.
+            canvas_id = grade.student.id if grade.student.platform == "canvas" else ""
+            yield [grade.student.name, canvas_id, "", "", "", number(grade.total)]

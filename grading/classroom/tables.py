@@ -1,0 +1,111 @@
+"""Reads CSV files as spreadsheets save them, and writes ones that are safe to open in one."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from grading import paths
+from grading.classroom.text import comparable
+from grading.errors import CourseError
+
+LARGEST_TABLE = 16 << 20
+_SEPARATORS = ",;\t|"
+_NUMBER = re.compile(r"[+-]?(\d{1,9}([.,]\d*)?|[.,]\d+)", re.ASCII)
+
+
+class MissingColumnsError(CourseError):
+    """No row of the file is the header that was looked for."""
+
+
+@dataclass(frozen=True)
+class Row:
+    """`cells` is at least as long as the header."""
+
+    line: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Table:
+    """The rows below a header, without the empty ones."""
+
+    path: Path
+    header: list[str]
+    rows: list[Row]
+
+    def column(self, name: str) -> int | None:
+        """Where a column is, whatever its case and spacing."""
+        names = [comparable(cell) for cell in self.header]
+        if names.count(comparable(name)) > 1:
+            raise CourseError(f'{paths.shown(self.path)} has two columns named "{name}"')
+        return names.index(comparable(name)) if comparable(name) in names else None
+
+    def cell(self, row: Row, name: str) -> str:
+        """A row's text in a column, or nothing if there is no such column."""
+        column = self.column(name)
+        return "" if column is None else row.cells[column].strip()
+
+    def error(self, row: Row, problem: str) -> CourseError:
+        """An error that names the file and the line."""
+        return CourseError(f"{paths.shown(self.path)}, line {row.line}: {problem}")
+
+
+def parse_number(text: str) -> float | None:
+    """`7.5`, or `7,5` as half the world's spreadsheets write it."""
+    text = text.strip().replace("\N{MINUS SIGN}", "-")
+    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
+
+
+def _table(path: Path, text: str, separator: str, required: set[str]) -> Table | None:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    # A title, or Excel's "sep=;", may stand above the header.
+    header = next((cells for cells in reader if required <= set(map(comparable, cells))), None)
+    if header is None:
+        return None
+    while not header[-1].strip():
+        header.pop()
+    rows = [Row(reader.line_num, cells + [""] * (len(header) - len(cells))) for cells in reader]
+    table = Table(path, header, [row for row in rows if "".join(row.cells).strip()])
+    for row in table.rows:
+        if "".join(row.cells[len(header) :]).strip():
+            raise table.error(row, f"more cells than columns; quote any that holds a {separator!r}")
+    return table
+
+
+def read_table(path: Path, required: Sequence[str], *, errors: str = "strict") -> Table:
+    """The table whose header has these columns. `errors` is as for `bytes.decode`."""
+    name = paths.shown(path)
+    if path.stat().st_size > LARGEST_TABLE:
+        raise CourseError(f"{name} is larger than {LARGEST_TABLE >> 20} MiB")
+    advice = f'{name} is not a CSV file in UTF-8; save it as "CSV UTF-8"'
+    try:
+        text = path.read_bytes().decode("utf-8-sig", errors)
+        if "\0" in text:
+            raise CourseError(advice)
+        for separator in _SEPARATORS:
+            if table := _table(path, text, separator, set(map(comparable, required))):
+                return table
+    except UnicodeDecodeError as error:
+        raise CourseError(advice) from error
+    except csv.Error as error:
+        raise CourseError(f"{name}: {error}") from error
+    columns = ", ".join(f'"{column}"' for column in required)
+    raise MissingColumnsError(f"{name} has no header row with {columns}")
+
+
+def _as_text(cell: str) -> str:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    if cell == "-" or parse_number(cell) is not None:
+        return cell
+    # Some spreadsheets would start a new cell at a semicolon or a tab.
+    return re.sub(r"(^|[;\t])(?=[\s\"]*[=+@-])", r"\1'", cell)
+
+
+def table_bytes(rows: Iterable[Sequence[str]]) -> bytes:
+    """CSV in UTF-8. Bytes that `read_table` let through undecoded go out as they came in."""
+    text = io.StringIO()
+    csv.writer(text).writerows([_as_text(cell) for cell in row] for row in rows)
+    return text.getvalue().encode("utf-8", "surrogateescape")

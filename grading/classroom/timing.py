@@ -1,0 +1,66 @@
+"""`--timing`: runs the lessons that passed on the GPU, one at a time, beside the solutions."""
+
+from collections.abc import Sequence
+
+from grading.classroom.gradebook import Grade
+from grading.classroom.jobs import Grader, GraderFailedError, Job
+from grading.classroom.measure import WORKLOAD
+from grading.classroom.results import GpuRun
+from grading.classroom.verdict import Timing
+from grading.cuda_tools import find_cuda_tools
+from grading.errors import CourseError
+from grading.harness import Harness
+from grading.manifest import Lesson
+
+
+def gpu_name(harness: Harness) -> str:
+    """Refuses a machine that has no GPU, or no nvcc."""
+    cuda = find_cuda_tools(harness)
+    if cuda.gpu is None:
+        raise CourseError(f"--timing needs a GPU and nvcc, but {cuda.missing}")
+    return cuda.gpu.name
+
+
+def _timings(grader: Grader, gpu: str, jobs: set[Job]) -> dict[Job, Timing]:
+    timings = {}
+
+    def time_one(job: Job) -> None:
+        key = grader.conditions.digest("timing", gpu, job.lesson, job.source)
+        try:
+            timing = grader.store.recall(key, Timing) or Timing(**grader.ask(job, "time"))
+        except GraderFailedError as error:
+            timing = Timing(problem=f"the grader failed: {error}")
+        # A failure may be the GPU's, which could be busy or full, so it is tried again next time.
+        if not timing.problem:
+            grader.store.record(key, timing)
+        timings[job] = timing
+
+    grader.run(sorted(jobs), time_one, at_a_time=1, label="Timing")
+    return timings
+
+
+def time_class(
+    grader: Grader, gpu: str, lessons: Sequence[Lesson], grades: Sequence[Grade]
+) -> GpuRun:
+    """Fills in each grade's timings. Only code that the emulator passed gets near the GPU."""
+    solutions = [
+        Job(lesson.name, grader.store.keep(lesson.solution_file.read_bytes()))
+        for lesson in lessons
+        if lesson.uses_cuda and lesson.solution_file.exists()
+    ]
+    # The solutions go first: if they fail, the machine is at fault and not the class.
+    reference = _timings(grader, gpu, set(solutions))
+    for job, timing in reference.items():
+        if timing.problem:
+            problem = " ".join(timing.problem.split())
+            raise CourseError(f"the solution of {job.lesson} cannot be timed here: {problem}")
+    entries = [
+        (grade, Job(score.lesson.name, grade.submission.sources[score.lesson.name]))
+        for grade in grades
+        for score in grade.scores
+        if score.lesson.uses_cuda and score.verdict.status == "passed"
+    ]
+    timings = _timings(grader, gpu, {job for _, job in entries})
+    for grade, job in entries:
+        grade.timings[job.lesson] = timings[job]
+    return GpuRun(f"{gpu}, {WORKLOAD}", {job.lesson: time for job, time in reference.items()})

@@ -1,0 +1,34 @@
+"""What grading one file found, in the form that is kept between runs."""
+
+from dataclasses import dataclass
+
+# Beside the statuses of `./course check`:
+MISSING = "missing"  # Nothing was handed in for the lesson.
+REFUSED = "refused"  # The file was too large, or was a link.
+UNDECIDED = "undecided"  # It is not clear which file to grade, or the grader itself failed.
+
+PICTURE = "difference.png"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`share` is the fraction of the lesson's points, so that changing points regrades nothing."""
+
+    status: str
+    share: float = 0.0
+    cause: str = ""
+    feedback: str = ""
+    picture: str = ""  # The digest of a PNG in the store.
+
+    @property
+    def needs_review(self) -> bool:
+        """Whether the points are left blank for the instructor."""
+        return self.status in ("unsupported", UNDECIDED)
+
+
+@dataclass(frozen=True)
+class Timing:
+    """One file's run on a GPU: its time for a generation, or else what went wrong."""
+
+    milliseconds: float | None = None
+    problem: str = ""
