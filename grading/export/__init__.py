@@ -1,0 +1,1 @@
+"""What an instructor hands out or uploads: copies of the course that hold no solutions."""

@@ -1,0 +1,75 @@
+"""Grades one submission: `python -m grading.export.autograder SUBMISSION RESULTS.json`.
+
+With `--prove` in their place, only shows that the image can compile a lesson.
+"""
+
+import json
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from grading import paths
+from grading.classroom.conditions import Conditions
+from grading.classroom.entries import DiskEntry
+from grading.classroom.gradebook import grade_of
+from grading.classroom.jobs import Grader, Job
+from grading.classroom.selection import Selector
+from grading.classroom.store import Store
+from grading.classroom.students import plain_upload
+from grading.classroom.verdict import UNDECIDED, Verdict
+from grading.export.autograder.results import results_json
+from grading.export.gradescope import SETTINGS
+from grading.files import write_atomically
+from grading.manifest import Lesson, load_lessons
+from grading.starter import starter_text
+
+# Gradescope gives a zero for everything after 600 seconds.
+SECONDS_IN_ALL = 540
+# Kept back for each lesson still to come, so that a slow one costs only itself.
+SECONDS_RESERVED = 30
+_NOT_REACHED = Verdict(UNDECIDED, feedback="The autograder stopped before it reached this lesson.")
+
+
+def _grade(grader: Grader, lessons: list[Lesson], folder: Path, results: Path) -> None:
+    """Writes the results anew after each lesson, in case the container is stopped."""
+    started = time.monotonic()
+    starters = {lesson.name: starter_text(lesson) for lesson in lessons}
+    upload = plain_upload(DiskEntry(folder, trusted_levels=1))
+    selector = Selector(load_lessons(), lessons, starters, grader.store.keep)
+    submission = selector.select(upload.student, [upload])
+
+    def verdict_of(lesson: Lesson, source: str) -> Verdict:
+        return grader.verdict(Job(lesson.name, source)) or _NOT_REACHED
+
+    def write_results() -> None:
+        grade = grade_of(submission, lessons, verdict_of)
+        write_atomically(
+            results, results_json(grade, grader.conditions, time.monotonic() - started)
+        )
+
+    jobs = [Job(*source) for source in submission.sources.items()]
+    write_results()
+    for done, job in enumerate(jobs):
+        left, to_do = SECONDS_IN_ALL - (time.monotonic() - started), len(jobs) - done
+        grader.give_up_seconds = max(left / to_do, left - SECONDS_RESERVED * (to_do - 1))
+        grader.grade([job], at_a_time=1)
+        write_results()
+
+
+def main(arguments: list[str]) -> None:
+    """Runs as root, who can hand each step to a user with no rights."""
+    settings = json.loads((paths.ROOT / SETTINGS).read_bytes())
+    lessons = [lesson for lesson in load_lessons() if lesson.name in settings["lessons"]]
+    conditions = Conditions.here(settings["seed"], "other-user" if os.geteuid() == 0 else "none")
+    with tempfile.TemporaryDirectory() as store:
+        grader = Grader(conditions, Store(Path(store)), hidden=[])
+        if arguments == ["--prove"]:
+            grader.prove_sandbox()
+        else:
+            _grade(grader, lessons, Path(arguments[0]), Path(arguments[1]))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,46 @@
+"""Gradescope's `results.json`."""
+
+import json
+from typing import Any
+
+from grading.classroom.conditions import Conditions
+from grading.classroom.gradebook import Grade, Score
+
+_REVIEW = (
+    "A lesson below could not be graded automatically, and its points are not in the score. "
+    "Mend what it says and submit again, or ask your instructor to review it."
+)
+
+
+def _test(score: Score) -> dict[str, Any]:
+    lesson, verdict = score.lesson, score.verdict
+    test = {
+        "name": f"{lesson.number} {lesson.title}",
+        "number": lesson.number,
+        "status": "passed" if verdict.status == "passed" else "failed",
+        "output": verdict.feedback,
+        "output_format": "text",
+        "extra_data": {"lesson": lesson.name, "status": verdict.status, "cause": verdict.cause},
+    }
+    if score.points is None:
+        return {**test, "name": f"{test['name']} (needs review)", "tags": ["needs-review"]}
+    return {**test, "score": score.points, "max_score": lesson.points}
+
+
+def results_json(grade: Grade, conditions: Conditions, seconds: float) -> bytes:
+    """One test for each lesson. Every output is plain text, so a student's cannot be markup."""
+    lines = [
+        *([_REVIEW] if grade.total is None else []),
+        *grade.submission.notes,
+        f"Graded on the course's CUDA emulator, with seed {conditions.seed}.",
+        f"Compiler: {conditions.compiler}. Course version: {conditions.course_version}.",
+    ]
+    results = {
+        "score": round(sum(score.points or 0 for score in grade.scores), 2),
+        "execution_time": round(seconds),
+        "output": "\n".join(lines),
+        "output_format": "text",
+        "test_name_format": "text",
+        "tests": [_test(score) for score in grade.scores],
+    }
+    return json.dumps(results, indent=2).encode()

@@ -1,0 +1,44 @@
+"""Packs the autograder that an instructor uploads to Gradescope."""
+
+import io
+import json
+import stat
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from grading.export.release import File, Release
+from grading.export.student import student_release
+from grading.manifest import Lesson
+
+SETTINGS = "gradescope.json"
+FORMAT = 1
+COMMENT = b"CUDA Life autograder"
+_SCRIPTS = Path(__file__).with_name("autograder")
+_NEEDED = ("common/", "grading/", "tests/lessons/", "lessons/course.json", "meson.build", "LICENSE")
+
+
+def autograder_files(course: Sequence[Lesson], graded: Sequence[Lesson], seed: int) -> Release:
+    """Two scripts, and in `course/` a part of what students get, so no solution can be in it."""
+    settings = {"format": FORMAT, "seed": seed, "lessons": [lesson.name for lesson in graded]}
+    files = {
+        f"course/{name}": file
+        for name, file in student_release(course).items()
+        if name.startswith(_NEEDED) or name.endswith("/.starter")
+    }
+    files[f"course/{SETTINGS}"] = File(f"{json.dumps(settings, indent=2)}\n".encode())
+    for script in ("setup.sh", "run_autograder"):
+        files[script] = File((_SCRIPTS / script).read_bytes(), executable=True)
+    return files
+
+
+def zipped(files: Release) -> bytes:
+    """The same files always give the same bytes."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.comment = COMMENT
+        for name, file in sorted(files.items()):
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = (stat.S_IFREG | (0o755 if file.executable else 0o644)) << 16
+            archive.writestr(entry, file.content, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()

@@ -1,0 +1,103 @@
+"""Chooses what goes into the copy of the course that students get."""
+
+import json
+import os
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from grading import paths
+from grading.export.release import File, Release
+from grading.manifest import Lesson
+from grading.starter import starter_text
+
+ALL_HINTS = 3
+
+_CPP = ("*.cpp", "*.hpp", "*.h", "*.cuh", "*.cu", "*.map", "meson.build")
+_PAGES = ("*.png", "*.gif", "*.svg")
+
+# Only these leave, so that a new folder, a backup or a class's grades stay behind by default.
+_TOP_FILES = (
+    "course",
+    "LICENSE",
+    "README.md",
+    "meson.build",
+    "meson_options.txt",
+    ".clang-format",
+    ".clangd",
+    ".gitattributes",
+    ".gitignore",
+    "tests/lessons/meson.build",
+    "tests/meson.build",
+)
+_FOLDERS = {
+    ".devcontainer": ("*.json",),
+    "common": (*_CPP, "*.rle", "unsupported.txt"),
+    "docs": ("*.md", "*.json", "*.ipynb", *_PAGES),
+    "grading": ("*.py", "*.sh", "*.css", "*.json.in", "Makefile", "run_autograder"),
+    "tests/common": _CPP,
+    "tests/lessons/suite": _CPP,
+}
+_LINK = re.compile(r"!?\[(?P<text>[^\]\n]*)\]\((?P<target>[^):#\s]+)(#[^)\s]*)?\)")
+
+
+def _matching(folder: Path, patterns: Sequence[str]) -> Iterator[Path]:
+    for pattern in patterns:
+        yield from (path for path in folder.rglob(pattern) if not path.name.startswith("."))
+
+
+def _allowed_paths(lessons: Sequence[Lesson]) -> Iterator[Path]:
+    yield from (paths.ROOT / name for name in _TOP_FILES)
+    for folder, patterns in _FOLDERS.items():
+        yield from _matching(paths.ROOT / folder, patterns)
+    for lesson in lessons:
+        yield paths.ROOT / "tests/lessons" / f"{lesson.name}.cpp"
+        yield lesson.folder / "README.md"
+        yield from _matching(lesson.folder, _PAGES)
+
+
+def first_hints(page: str, depth: int) -> str:
+    """A `hints.md` without the hints that go deeper than this."""
+    introduction, *hints = re.split(r"(?m)^(?=## Hint \d)", page)
+    if depth >= len(hints):
+        return page
+    return "".join([introduction, *hints[:depth]]).rstrip() + "\n"
+
+
+def _manifest(lessons: Sequence[Lesson]) -> bytes:
+    manifest = json.loads((paths.LESSONS / "course.json").read_bytes())
+    names = {lesson.name for lesson in lessons}
+    manifest["lessons"] = [entry for entry in manifest["lessons"] if entry["name"] in names]
+    return f"{json.dumps(manifest, indent=2)}\n".encode()
+
+
+def _without_dead_links(name: str, release: Release) -> File:
+    """Links to what was left out, such as solutions and later lessons, become plain text."""
+
+    def checked(link: re.Match[str]) -> str:
+        target = posixpath.normpath(posixpath.join(posixpath.dirname(name), link["target"]))
+        is_here = any(path == target or path.startswith(f"{target}/") for path in release)
+        return link[0] if is_here or not (paths.ROOT / target).exists() else link["text"]
+
+    return File(_LINK.sub(checked, release[name].content.decode()).encode())
+
+
+def student_release(lessons: Sequence[Lesson], hint_depth: int = ALL_HINTS) -> Release:
+    """The course with just these lessons. Starters are made afresh, whatever `lessons/` holds."""
+    release = {
+        path.relative_to(paths.ROOT).as_posix(): File(path.read_bytes(), os.access(path, os.X_OK))
+        for path in sorted(_allowed_paths(lessons))
+        if path.is_file() and not path.is_symlink()
+    }
+    release["lessons/course.json"] = File(_manifest(lessons))
+    for lesson in lessons:
+        starter = starter_text(lesson).encode()
+        hints = lesson.folder / "hints.md"
+        release[f"lessons/{lesson.name}/{lesson.file}"] = File(starter, students=True)
+        release[f"lessons/{lesson.name}/.starter"] = File(starter)
+        if hints.exists():
+            kept = first_hints(hints.read_text("utf-8-sig"), hint_depth)
+            release[f"lessons/{lesson.name}/hints.md"] = File(kept.encode())
+    pages = {name: _without_dead_links(name, release) for name in release if name.endswith(".md")}
+    return release | pages
