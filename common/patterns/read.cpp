@@ -26,20 +26,6 @@ constexpr std::array foreign_formats = {
     ForeignFormat{"<", "a web page or other markup; download the pattern file itself"},
 };
 
-bool is_utf16(std::string_view bytes) {
-  return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
-}
-
-// PowerShell and Excel write UTF-16. Whatever is not ASCII can only be in a comment.
-std::string ascii_from_utf16(std::string_view bytes) {
-  const std::size_t low = bytes[0] == '\xFF' ? 0 : 1;
-  std::string text;
-  for (std::size_t i = 2; i + 1 < bytes.size(); i += 2) {
-    text += bytes[i + 1 - low] == 0 ? bytes[i + low] : '?';
-  }
-  return text;
-}
-
 void refuse_foreign_formats(std::string_view text, std::string_view name) {
   const std::string_view start =
       text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
@@ -49,7 +35,8 @@ void refuse_foreign_formats(std::string_view text, std::string_view name) {
     }
   }
   if (contains(text, '\0')) {
-    throw PatternError(std::string(name) + " is not a pattern: it is not plain text");
+    throw PatternError(std::string(name) +
+                       " is UTF-16, or is not text at all; a pattern is saved as UTF-8 plain text");
   }
 }
 
@@ -60,32 +47,6 @@ Reader reader_for(std::string_view text) {
   if (is_rle(text)) return read_rle;
   if (is_life_105(text)) return read_life_105;
   return read_drawing;
-}
-
-Pattern read_text(std::string_view text, std::string_view name, Overridden overridden) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  constexpr char dos_end_of_file = '\x1A';
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  if (text.ends_with(dos_end_of_file)) text.remove_suffix(1);
-  refuse_foreign_formats(text, name);
-
-  const Reader read = reader_for(text);
-  Canvas canvas;
-  const auto one_pass = [&] {
-    Reading reading{Lines(text), canvas, name, overridden};
-    try {
-      read(reading);
-    } catch (const PatternError& error) {
-      throw PatternError(reading.at_this_line(error.what()));
-    }
-    return std::move(reading.pattern);
-  };
-  Pattern pattern = one_pass();
-  canvas.start_painting();
-  one_pass();
-  pattern.live = canvas.live_box();
-  pattern.cells = canvas.take_cells();
-  return pattern;
 }
 
 std::string read_bytes(const std::filesystem::path& path) {
@@ -109,7 +70,7 @@ std::string read_bytes(const std::filesystem::path& path) {
     const std::string_view fresh(chunk.data(), file.gcount());
     if (bytes.size() + fresh.size() > max_file_bytes) throw failure(too_long);
     bytes += fresh;
-    if (contains(fresh, '\0') && !is_utf16(bytes)) break;  // Enough to refuse it.
+    if (contains(fresh, '\0')) break;  // Enough to refuse it.
   }
   return bytes;
 }
@@ -126,9 +87,30 @@ std::string Reading::at_this_line(std::string_view message) const {
          std::string(message);
 }
 
-Pattern read_pattern(std::string_view bytes, std::string_view name, Overridden overridden) {
-  if (is_utf16(bytes)) return read_text(ascii_from_utf16(bytes), name, overridden);
-  return read_text(bytes, name, overridden);
+Pattern read_pattern(std::string_view text, std::string_view name, Overridden overridden) {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  constexpr char dos_end_of_file = '\x1A';
+  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  if (text.ends_with(dos_end_of_file)) text.remove_suffix(1);
+  refuse_foreign_formats(text, name);
+
+  const Reader read = reader_for(text);
+  Canvas canvas;
+  const auto one_pass = [&] {
+    Reading reading{Lines(text), canvas, name, overridden};
+    try {
+      read(reading);
+    } catch (const PatternError& error) {
+      throw PatternError(reading.at_this_line(error.what()));
+    }
+    return std::move(reading.pattern);
+  };
+  Pattern pattern = one_pass();
+  canvas.start_painting();
+  one_pass();
+  pattern.live = canvas.live_box();
+  pattern.cells = canvas.take_cells();
+  return pattern;
 }
 
 Pattern read_pattern_file(const std::filesystem::path& path, Overridden overridden) {

@@ -18,7 +18,7 @@ struct Overridden {
 };
 
 // Both throw PatternError, with a message that starts "name:line: " where a line is at fault.
-Pattern read_pattern(std::string_view bytes, std::string_view name, Overridden overridden = {});
+Pattern read_pattern(std::string_view text, std::string_view name, Overridden overridden = {});
 Pattern read_pattern_file(const std::filesystem::path& path, Overridden overridden = {});
 
 }  // namespace life::patterns

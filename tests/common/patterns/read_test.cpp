@@ -34,13 +34,6 @@ std::string with_line_ends(const std::string& text, const std::string& ending) {
   return changed;
 }
 
-std::string in_utf16(const std::string& text, bool little_endian) {
-  std::string bytes = little_endian ? "\xFF\xFE" : "\xFE\xFF";
-  for (const char symbol : text)
-    bytes += little_endian ? std::string{symbol, 0} : std::string{0, symbol};
-  return bytes;
-}
-
 TEST(Read, EveryFormatReadsTheSameHoweverItWasSaved) {
   for (const std::string text : {
            "#N Glider\n#C caf\xE9!\nx = 3, y = 3, rule = B3/S23\nbo$2bo$\n3o!\n",
@@ -52,8 +45,7 @@ TEST(Read, EveryFormatReadsTheSameHoweverItWasSaved) {
     for (const std::string& saved :
          {text, with_line_ends(text, "\r\n"), with_line_ends(text, "\r"),
           with_line_ends(text, "\r\r\n"), with_line_ends(text, " \t\n"), "\xEF\xBB\xBF" + text,
-          text.substr(0, text.size() - 1), text + "\n\n", text + "\x1A", in_utf16(text, true),
-          in_utf16(text, false)}) {
+          text.substr(0, text.size() - 1), text + "\n\n", text + "\x1A"}) {
       EXPECT_EQ(rows_in(saved), glider) << in_quotes(saved);
     }
   }
@@ -64,7 +56,8 @@ TEST(Read, RefusesOtherFormatsByName) {
   EXPECT_TRUE(is_refused("#MCell 4.20\n#L .A$..A$3A\n", "MCell"));
   EXPECT_TRUE(is_refused("\x1F\x8B\x08\0"s, "gunzip"));
   EXPECT_TRUE(is_refused("\n<!DOCTYPE html>\n<pre>\nx = 1, y = 1\no!\n", "web page"));
-  EXPECT_TRUE(is_refused("OO\0O"s, "not plain text"));
+  EXPECT_TRUE(is_refused("OO\0O"s, "not text at all"));
+  EXPECT_TRUE(is_refused("\xFF\xFEO\0O\0"s, "f is UTF-16"));
   EXPECT_TRUE(is_refused("", "no pattern"));
   EXPECT_TRUE(is_refused("!only a comment\n", "no pattern"));
 }
