@@ -109,6 +109,7 @@ bool Worker::read_output() {
 void Worker::wait_for_socket(short events) {
   constexpr int poll_milliseconds = 200;
   while (true) {
+    if (settings_.stop.stop_requested()) throw TimedOut{};
     if (settings_.time_limit &&
         std::chrono::steady_clock::now() > asked_at_ + *settings_.time_limit) {
       throw TimedOut{};

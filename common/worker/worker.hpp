@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,7 @@ class Worker {
   struct Settings {
     bool shows_output = false;  // Otherwise the end of it is kept, for output().
     std::optional<std::chrono::seconds> time_limit{};  // For each request.
+    std::stop_token stop{};  // Lets another thread run the time out at once.
   };
 
   // The process dies with the thread that starts it. `command` may put a wrapper before the worker.
