@@ -18,8 +18,8 @@ Engine engine_for(const BuiltLesson& lesson) {
   return {.label = lesson.label,
           .runs_on = lesson.runs_on,
           .bits_per_cell = boards * lesson.bits_per_cell + copy_in_transit,
-          .start = [lesson](const Config& config, Rule rule) {
-            return start_lesson(lesson, config, rule);
+          .start = [lesson](const Config& config, Rule rule, const std::stop_token& stop) {
+            return start_lesson(lesson, config, rule, stop);
           }};
 }
 
@@ -43,7 +43,9 @@ Engine cpu_engine() {
   return {.label = "the built-in engine",
           .runs_on = "cpu",
           .bits_per_cell = 2,
-          .start = make_cpu_engine};
+          .start = [](const Config& config, Rule rule, const std::stop_token& /*stop*/) {
+            return make_cpu_engine(config, rule);
+          }};
 }
 
 std::vector<Option> engine_options(EngineChoices& choices) {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -18,8 +19,9 @@ struct Engine {
   std::string label;
   std::string runs_on;    // "cpu", "emulator" or "gpu"
   int bits_per_cell = 1;  // Of the memory that it takes on this machine, all its boards together.
-  // Throws std::runtime_error, with one plain line, if it cannot run such a world.
-  std::function<std::unique_ptr<Simulation>(const Config&, Rule)> start;
+  // Throws std::runtime_error, with one plain line, if it cannot run such a world. Once the token
+  // is stopped, no call on the simulation may hang.
+  std::function<std::unique_ptr<Simulation>(const Config&, Rule, const std::stop_token&)> start;
 
   // The emulator's time says nothing about a GPU's, and must never be taken for it.
   bool is_emulated() const { return runs_on == "emulator"; }

@@ -18,14 +18,15 @@ std::vector<BuiltLesson> built_lessons() {
   return nlohmann::json::parse(std::ifstream(list));
 }
 
-std::unique_ptr<Simulation> start_lesson(const BuiltLesson& lesson, const Config& config,
-                                         Rule rule) {
+std::unique_ptr<Simulation> start_lesson(const BuiltLesson& lesson, const Config& config, Rule rule,
+                                         const std::stop_token& stop) {
   if (lesson.worker.empty()) throw std::runtime_error(lesson.label + ": " + lesson.problem);
   if (rule != conway) throw std::runtime_error(lesson.name + " knows only Conway's rule, B3/S23");
   if (config.edges == Edges::wrap && !lesson.wraps) {
     throw std::runtime_error(lesson.name + " has only dead edges, and cannot wrap");
   }
-  return std::make_unique<LessonProcess>(lesson, config, LessonProcess::Purpose::show);
+  return std::make_unique<LessonProcess>(lesson, config, LessonProcess::Purpose::show,
+                                         /*generations=*/1, stop);
 }
 
 }  // namespace life::app

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -27,8 +28,8 @@ struct BuiltLesson {
 std::vector<BuiltLesson> built_lessons();
 
 // Starts the lesson in a process of its own. Throws std::runtime_error, with one plain line, if it
-// lacks the rule or the edges; so does any later call if the lesson fails.
-std::unique_ptr<Simulation> start_lesson(const BuiltLesson& lesson, const Config& config,
-                                         Rule rule);
+// lacks the rule or the edges; so does any later call if the lesson fails, or once `stop` is set.
+std::unique_ptr<Simulation> start_lesson(const BuiltLesson& lesson, const Config& config, Rule rule,
+                                         const std::stop_token& stop);
 
 }  // namespace life::app

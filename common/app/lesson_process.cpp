@@ -19,8 +19,8 @@ constexpr std::size_t plenty_for_a_median = 10000;
 // Somebody who watches a run can stop it. A table must get past a lesson that hangs, so it allows
 // a time that is generous even for a serial loop.
 worker::Worker::Settings settings_for(LessonProcess::Purpose purpose, const Config& config,
-                                      int generations) {
-  if (purpose == LessonProcess::Purpose::show) return {.shows_output = true};
+                                      int generations, const std::stop_token& stop) {
+  if (purpose == LessonProcess::Purpose::show) return {.shows_output = true, .stop = stop};
   const double updates = 1.0 * config.width * config.height * generations;
   return {.time_limit = std::chrono::seconds(static_cast<int>(std::min(60 + updates / 5e6, 1e6)))};
 }
@@ -33,12 +33,12 @@ double median(std::vector<double> values) {
 }
 
 LessonProcess::LessonProcess(const BuiltLesson& lesson, const Config& config, Purpose purpose,
-                             int generations)
+                             int generations, const std::stop_token& stop)
     : lesson_(lesson),
       config_(config),
       purpose_(purpose),
       worker_({purpose == Purpose::count ? lesson.checked : lesson.worker},
-              settings_for(purpose, config, generations)) {
+              settings_for(purpose, config, generations, stop)) {
   const worker::Reply greeting = worker_.ask({});
   if (greeting.outcome == worker::Outcome::threw) {
     throw std::runtime_error("the GPU cannot be used: " + greeting.message);

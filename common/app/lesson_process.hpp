@@ -22,7 +22,7 @@ class LessonProcess final : public Simulation {
 
   // `generations` is the most that one call will ask for, which sets the time limit.
   LessonProcess(const BuiltLesson& lesson, const Config& config, Purpose purpose,
-                int generations = 1);
+                int generations = 1, const std::stop_token& stop = {});
   ~LessonProcess() override;
 
   void load(const Board& board) override;

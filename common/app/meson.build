@@ -19,6 +19,7 @@ app_dep = declare_dependency(
     'terminal.cpp',
     'view.cpp',
     'view/camera.cpp',
+    'view/engine_thread.cpp',
     'view/game.cpp',
     'view/player.cpp',
     'view/screen.cpp',

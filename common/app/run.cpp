@@ -103,7 +103,7 @@ int run(const RunChoices& choices) {
   require_memory(engine.bytes_needed(plan.size()) + static_cast<double>(film_bytes), plan.size());
   const std::vector<std::string> warnings = plan.warnings();
   World world = std::move(plan).build();
-  std::unique_ptr<Simulation> simulation = engine.start(world.config(), world.rule);
+  std::unique_ptr<Simulation> simulation = engine.start(world.config(), world.rule, /*stop=*/{});
 
   // The folder of frames first, since the other files may be meant to go in it.
   std::optional<image::Recorder> recorder;

@@ -1,21 +1,64 @@
 """What the tests of the `life` program share."""
 
+import json
 import os
 import struct
 import subprocess
 import tempfile
 import time
 import unittest
+from dataclasses import asdict
 from pathlib import Path
 
 from grading import paths
-from grading.handover import LIFE
+from grading.cuda_tools import CudaTools
+from grading.handover import LIFE, Candidate, build_lesson
+from grading.harness import built_harness
+from grading.manifest import load_lessons
 from grading.setup import ensure_built
 from grading.setup.requirements import OPTIONAL
 
 COURSE = paths.ROOT / "course"
 # No test is judged by its speed. This only ends the wait for something that will never happen.
 PATIENCE_SECONDS = 300
+
+# Goes wrong in the way, and at the place, that the environment variable FAULT names.
+FAULTY_LESSON = r"""
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+#include "life/lesson.hpp"
+
+void fault_in(const std::string& place) {
+  const std::string fault = std::getenv("FAULT");
+  if (fault == "crash in " + place) std::raise(SIGSEGV);
+  if (fault == "exit in " + place) std::exit(0);
+  if (fault != "hang in " + place) return;
+  std::fputs("hanging\n", stderr);
+  for (volatile bool for_ever = true; for_ever;) {}
+}
+
+struct Faulty : life::HostSimulation {
+  explicit Faulty(const life::Config& config)
+      : rows(config.height, std::vector<life::Cell>(config.width)) { fault_in("set-up"); }
+  ~Faulty() override { fault_in("the destructor"); }
+  life::Cell* row(int y) override { return rows[y].data(); }
+  void step() override { fault_in("a step"); }
+  std::vector<std::vector<life::Cell>> rows;
+};
+
+std::unique_ptr<life::Simulation> make_simulation(const life::Config& config) {
+  return std::make_unique<Faulty>(config);
+}
+"""
+
+
+def children_of(process):
+    lists = Path(f"/proc/{process.pid}/task").glob("*/children")
+    return [int(child) for listed in lists for child in listed.read_text().split()]
 
 
 def png_size(path):
@@ -39,6 +82,17 @@ class LifeTestCase(unittest.TestCase):
     def need(self, package):
         if not OPTIONAL[package].is_usable():
             self.skipTest(f"{package} is not installed")
+
+    def use_as_first_lesson(self, source):
+        """Does what `./course` does with a student's file, which no test may touch."""
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        folder, lesson = Path(scratch.name), load_lessons()[0]
+        (folder / lesson.file).write_text(source)
+        candidate = Candidate(lesson, lesson.name, folder / lesson.file, folder)
+        built = build_lesson(built_harness(), CudaTools(), candidate, for_bench=False)
+        (folder / "lessons.json").write_text(json.dumps([asdict(built)]))
+        self.environment["LIFE_LESSONS"] = str(folder / "lessons.json")
 
     def start(self, arguments, *, program=None, **options):
         process = subprocess.Popen(

@@ -4,7 +4,7 @@ import shutil
 import struct
 import subprocess
 
-from life_program import COURSE, PATIENCE_SECONDS, LifeTestCase
+from life_program import COURSE, FAULTY_LESSON, PATIENCE_SECONDS, LifeTestCase, children_of
 
 LIVE, DEAD, THREE_NEIGHBOURS = 0xB4F078, 0x0D1117, 0x2C728E
 
@@ -116,6 +116,24 @@ class WindowTest(WithSdl):
         ):
             self.xdotool("key", key)
             self.expect_title(title)
+
+    def test_tab_ends_a_lesson_wherever_it_hangs(self):
+        self.use_as_first_lesson(FAULTY_LESSON)
+        for place in ("set-up", "a step", "the destructor"):
+            self.environment["FAULT"] = f"hang in {place}"
+            self.open("view --pattern r-pentomino --size 64x48 --lesson 1")
+            self.wait_until(lambda: children_of(self.viewer), "the lesson's process")
+            if place == "a step":
+                self.xdotool("key", "n")
+            if place != "the destructor":
+                self.assertEqual(self.viewer.stderr.readline(), "hanging\n")
+            self.xdotool("key", "Tab")
+            self.expect_title("generation 0, population 5 - the built-in engine")
+            self.assertEqual(children_of(self.viewer), [])
+            self.xdotool("key", "n")
+            self.expect_title("generation 1, population 6")
+            self.xdotool("key", "q")
+            self.assertEqual(self.viewer.wait(PATIENCE_SECONDS), 0)
 
     def test_pan_and_zoom(self):
         self.open("view --pattern block --size 64x48 --at 10,10")

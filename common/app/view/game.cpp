@@ -1,7 +1,6 @@
 #include "app/view/game.hpp"
 
 #include <algorithm>
-#include <thread>
 #include <utility>
 
 #include "app/memory.hpp"
@@ -52,43 +51,36 @@ bool Game::undo() {
 void Game::choose_engine(std::size_t index) {
   drop_simulation();
   engine_index_ = index;
-  start_simulation();
+  start_job([](Simulation& /*started*/) {});
 }
 
 void Game::start_steps(int generations) {
-  if (!simulation_) start_simulation();
-  std::packaged_task<Steps()> task(
-      [simulation = simulation_, board = now_.world.board, generations,
-       must_load = std::exchange(simulation_is_stale_, false)]() mutable {
-        // Let go of before the result is ready, so that an idle simulation has one owner.
-        const std::shared_ptr<Simulation> held = std::move(simulation);
-        if (must_load) held->load(board);
-        const auto started = std::chrono::steady_clock::now();
-        held->advance(generations);
-        const Seconds time = std::chrono::steady_clock::now() - started;
-        held->store(board);
-        return Steps{std::move(board), generations, time};
-      });
-  steps_ = task.get_future();
-  // Not std::async, whose future would wait for a stuck lesson even when it is thrown away.
-  std::thread(std::move(task)).detach();
+  steps_ = {now_.world.board, generations};
+  start_job([this, must_load = simulation_is_stale_](Simulation& simulation) {
+    if (must_load) simulation.load(steps_.board);
+    const auto started = std::chrono::steady_clock::now();
+    simulation.advance(steps_.generations);
+    steps_.time = std::chrono::steady_clock::now() - started;
+    simulation.store(steps_.board);
+  });
+  simulation_is_stale_ = false;
 }
 
 bool Game::finish_steps(std::chrono::milliseconds patience) {
-  if (!is_busy() || steps_.wait_for(patience) != std::future_status::ready) return false;
+  if (!is_busy() || steps_done_.wait_for(patience) != std::future_status::ready) return false;
   try {
-    Steps steps = steps_.get();
-    if (simulation_is_stale_) return true;
-    if (now_.generation == 0) now_.first_board = std::move(now_.world.board);
-    now_.world.board = std::move(steps.board);
-    now_.generation += steps.generations;
-    population_ = now_.world.board.population();
-    time_for_a_step_ = steps.time / steps.generations;
-    return true;
+    steps_done_.get();
   } catch (...) {
     drop_simulation();
     throw;
   }
+  if (simulation_is_stale_) return true;
+  if (now_.generation == 0) now_.first_board = std::move(now_.world.board);
+  now_.world.board = std::move(steps_.board);
+  now_.generation += steps_.generations;
+  population_ = now_.world.board.population();
+  time_for_a_step_ = steps_.time / steps_.generations;
+  return true;
 }
 
 void Game::change_to(State state) {
@@ -102,14 +94,17 @@ void Game::change_to(State state) {
   simulation_is_stale_ = true;
 }
 
-void Game::start_simulation() {
-  require_memory(bytes_needed(engine(), now_.world.size()), now_.world.size());
-  simulation_ = engine().start(now_.world.config(), now_.world.rule);
+void Game::start_job(EngineThread::Job job) {
+  if (!thread_) {
+    require_memory(bytes_needed(engine(), now_.world.size()), now_.world.size());
+    thread_.emplace(engine(), now_.world.config(), now_.world.rule);
+  }
+  steps_done_ = thread_->run(std::move(job));
 }
 
 void Game::drop_simulation() {
-  steps_ = {};
-  simulation_.reset();
+  thread_.reset();
+  steps_done_ = {};
   time_for_a_step_.reset();
   simulation_is_stale_ = true;
 }

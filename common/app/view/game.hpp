@@ -4,17 +4,16 @@
 #include <cstdint>
 #include <deque>
 #include <future>
-#include <memory>
 #include <optional>
 #include <vector>
 
 #include "app/engine.hpp"
+#include "app/view/engine_thread.hpp"
 #include "app/world.hpp"
 
 namespace life::app {
 
-// A world that can be edited and stepped by any of several engines. Steps run on another thread,
-// so that a slow or stuck lesson cannot freeze the window.
+// A world that can be edited and stepped by any of several engines. Steps run on another thread.
 class Game {
  public:
   using Seconds = std::chrono::duration<double>;
@@ -42,12 +41,12 @@ class Game {
 
   // These three throw std::runtime_error if the engine cannot run this world, or fails. The board
   // is then as it was, and the next step starts the engine afresh.
-  void choose_engine(std::size_t index);
-  void start_steps(int generations);  // Only when not busy.
+  void choose_engine(std::size_t index);  // Busy until the engine has started.
+  void start_steps(int generations);      // Only when not busy.
   // Waits this long for the steps to end, and returns whether they did.
   bool finish_steps(std::chrono::milliseconds patience);
 
-  bool is_busy() const { return steps_.valid(); }
+  bool is_busy() const { return steps_done_.valid(); }
   // Their result will be ignored when they end.
   void discard_steps() { simulation_is_stale_ = true; }
 
@@ -59,12 +58,12 @@ class Game {
   };
   struct Steps {
     Board board;
-    int generations;
-    Seconds time;
+    int generations = 0;
+    Seconds time{};
   };
 
   void change_to(State state);
-  void start_simulation();
+  void start_job(EngineThread::Job job);
   void drop_simulation();
 
   State now_;
@@ -72,10 +71,11 @@ class Game {
   std::deque<State> history_;
   std::vector<Engine> engines_;
   std::size_t engine_index_ = 0;
-  std::shared_ptr<Simulation> simulation_;  // Shared with the thread that steps it.
   bool simulation_is_stale_ = true;
-  std::future<Steps> steps_;
   std::optional<Seconds> time_for_a_step_;
+  Steps steps_;  // The thread's alone, until they are done.
+  std::future<void> steps_done_;
+  std::optional<EngineThread> thread_;  // Last, so that it ends before what it uses.
 };
 
 }  // namespace life::app

@@ -39,12 +39,18 @@ void Viewer::handle(const Input& input) {
 }
 
 void Viewer::choose_engine(std::size_t index) {
+  silent_since_.reset();
   if (!attempt([&] { game_.choose_engine(index); })) player_.stop();
 }
 
 bool Viewer::update(Player::Clock::time_point now) {
+  constexpr std::chrono::seconds worrying_silence(3);
   bool moved = false;
-  return !attempt([&] { moved = player_.update(now); }) || moved;
+  const bool failed = !attempt([&] { moved = player_.update(now); });
+  if (moved || !game_.is_busy()) silent_since_.reset();
+  if (!silent_since_ && game_.is_busy()) silent_since_ = now;
+  const bool is_stuck = silent_since_ && now - *silent_since_ > worrying_silence;
+  return std::exchange(engine_is_stuck_, is_stuck) != is_stuck || failed || moved;
 }
 
 bool Viewer::attempt(const std::function<void()>& action) {
@@ -76,6 +82,11 @@ Notice Viewer::notice() const {
     case Question::quit_unsaved:
       return {"Your drawing is not saved. Enter quits; Esc cancels.", ink::warning};
     case Question::none: break;
+  }
+  if (engine_is_stuck_) {
+    return {
+        game_.engine().label + " is slow, or it hangs. Tab stops it, and takes the next engine.",
+        ink::warning};
   }
   return news_;
 }

@@ -68,6 +68,8 @@ class Viewer {
   Camera camera_{game_.world().size(), board_area(window_)};
   std::uint64_t seed_ = choices_.seed.value_or(default_seed);
   bool heat_map_ = false;
+  std::optional<Player::Clock::time_point> silent_since_;  // While the engine owes an answer.
+  bool engine_is_stuck_ = false;
   std::optional<Pressed> drag_;  // With the pixel that the pointer was last at.
   bool has_unsaved_drawing_ = false;
   bool quitting_ = false;

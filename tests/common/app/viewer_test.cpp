@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include <future>
 #include <random>
+#include <thread>
 
 #include "life/soup.hpp"
 #include "scratch.hpp"
@@ -26,17 +26,23 @@ class FaultySimulation final : public Simulation {
   std::function<void()> fault_;
 };
 
-Engine faulty_engine(const std::function<void()>& fault) {
-  return {.label = "faulty", .runs_on = "emulator", .start = [fault](const Config&, Rule) {
-            return std::make_unique<FaultySimulation>(fault);
+Engine faulty_engine(const std::function<void(const std::stop_token&)>& fault) {
+  return {.label = "faulty",
+          .runs_on = "emulator",
+          .start = [fault](const Config&, Rule, const std::stop_token& stop) {
+            return std::make_unique<FaultySimulation>([=] { fault(stop); });
           }};
+}
+
+void crash(const std::stop_token& /*stop*/) { throw std::runtime_error("it crashed"); }
+
+void hang(const std::stop_token& stop) {
+  while (!stop.stop_requested()) std::this_thread::sleep_for(1ms);
 }
 
 class ViewerTest : public ::testing::Test {
  protected:
   static constexpr Size board_size{5, 4};
-
-  ~ViewerTest() override { end_of_test_.set_value(); }
 
   static Point pixel_of(int x, int y) {
     const auto [view, corner] = Camera(board_size, board_area(first_window_size)).shot();
@@ -75,10 +81,8 @@ class ViewerTest : public ::testing::Test {
   const std::string lying_ = "...../.OOO./...../.....";
   const std::string standing_ = "..O../..O../..O../.....";
 
-  std::promise<void> end_of_test_;
   Game game_{{Board(board_size.width, board_size.height)},
-             {cpu_engine(), faulty_engine([] { throw std::runtime_error("it crashed"); }),
-              faulty_engine([end = end_of_test_.get_future().share()] { end.wait(); })}};
+             {cpu_engine(), faulty_engine(crash), faulty_engine(hang)}};
   Viewer viewer_{game_, {}, first_window_size};
   Player::Clock::time_point now_ = Player::Clock::now();
 };
@@ -144,13 +148,17 @@ TEST_F(ViewerTest, ALessonThatCrashesOrHangsCostsNothing) {
   type_and_wait("\n");
   EXPECT_EQ(notice(), "it crashed");
   viewer_.handle(Key::tab);
+  type_and_wait("");
   type("n");
-  viewer_.update({});
-  EXPECT_FALSE(viewer_.update({}));
+  viewer_.update(now_);
+  EXPECT_FALSE(viewer_.update(now_ + 1s));
+  EXPECT_TRUE(viewer_.update(now_ + 5s));
+  EXPECT_TRUE(notice().starts_with("faulty is slow, or it hangs")) << notice();
   viewer_.handle(Key::tab);
   EXPECT_EQ(rows(), lying_);
   type_and_wait("n");
   EXPECT_EQ(rows(), standing_);
+  EXPECT_EQ(notice(), "");
 }
 
 TEST_F(ViewerTest, SavesLoadsAndAsksBeforeReplacing) {
