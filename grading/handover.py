@@ -66,8 +66,10 @@ def build_lesson(
 
     if not candidate.source.exists():
         return replace(entry, problem=f"there is no {paths.shown(candidate.source)}")
-    if for_bench and is_untouched(lesson, read_source(candidate.source)):
-        return replace(entry, problem="not started")
+    if is_untouched(lesson, read_source(candidate.source)):
+        if for_bench:
+            return replace(entry, problem="not started")
+        entry = replace(entry, label=f"{entry.label} (not started)")
     try:
         if for_bench and lesson.uses_cuda:
             entry = replace(entry, checked=build(Flavour.CHECKED))

@@ -4,6 +4,7 @@ import argparse
 
 from grading.command import Commands, add_life_command
 from grading.handover import hand_over
+from grading.setup import ensure_optional
 
 
 def register(commands: Commands) -> None:
@@ -12,4 +13,6 @@ def register(commands: Commands) -> None:
 
 
 def _run(options: argparse.Namespace) -> int:
+    if any(argument.partition("=")[0] == "--gif" for argument in options.arguments):
+        ensure_optional("giflib")
     hand_over("run", options.arguments)

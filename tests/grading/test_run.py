@@ -6,8 +6,13 @@ import resource
 import shutil
 import signal
 import subprocess
+from unittest import mock
 
-from life_program import COURSE, LifeTestCase, png_size
+from life_program import COURSE, FAULTY_LESSON, PATIENCE_SECONDS, LifeTestCase, png_size
+
+from grading import cli
+from grading.manifest import load_lessons
+from grading.starter import starter_text
 
 PNG_END = b"IEND\xaeB`\x82"
 ENDLESS = "run --random 0.4 --size 300x300 --edges wrap --generations 900000"
@@ -98,6 +103,34 @@ class LessonTest(LifeTestCase):
         self.assert_refused(f"{lesson} --rule B36/S23", "only Conway's rule", program=COURSE)
         self.assertEqual(list(self.folder.iterdir()), [])
 
+    def test_a_starter_is_called_not_started(self):
+        self.use_as_first_lesson(starter_text(load_lessons()[0]))
+        self.assertIn("(not started) on the cpu", self.output_of("run --generations 1 --lesson 1"))
+
+    def test_a_lesson_that_does_not_compile_points_to_check(self):
+        self.use_as_first_lesson("int broken(")
+        self.assert_refused(
+            "run --generations 1 --lesson 1", "does not compile; see ./course check 01"
+        )
+
+    def test_a_lesson_that_crashes_exits_or_hangs_leaves_no_file(self):
+        self.use_as_first_lesson(FAULTY_LESSON)
+        run = "run --generations 3 --lesson 1 --output a.rle"
+        for fault, cause in (
+            ("crash in set-up", "crashes: Segmentation fault; see ./course check 01"),
+            ("crash in a step", "crashes: Segmentation fault"),
+            ("exit in a step", "see ./course check 01"),
+        ):
+            self.environment["FAULT"] = fault
+            self.assert_refused(run, cause, preexec_fn=limit(resource.RLIMIT_CORE, 0))
+        self.environment["FAULT"] = "hang in a step"
+        process = self.start(run)
+        self.assertEqual(process.stderr.readline(), "hanging\n")
+        process.terminate()
+        # The lesson shares these pipes, so they close only once it has ended too.
+        self.assertEqual(process.communicate(timeout=PATIENCE_SECONDS), ("", ""))
+        self.assertEqual(self.files(), [])
+
 
 class RefusalTest(LifeTestCase):
     def test_bad_options_get_one_line_and_write_nothing(self):
@@ -171,6 +204,15 @@ class PictureTest(LifeTestCase):
         ):
             self.output_of(f"run --generations 0 --frames out {options}")
             self.assertEqual(png_size(self.folder / "out/frame-000000.png"), size, options)
+
+    def test_giflib_is_installed_when_a_gif_is_asked_for_and_only_then(self):
+        for option, installs in (("--gif=a.gif", [mock.call("giflib")]), ("--frames=out", [])):
+            with (
+                mock.patch("grading.commands.run.hand_over"),
+                mock.patch("grading.commands.run.ensure_optional") as install,
+            ):
+                cli.main(["run", "--generations=1", option])
+            self.assertEqual(install.mock_calls, installs)
 
     def test_an_interrupt_leaves_only_whole_frames(self):
         self.need("giflib")
