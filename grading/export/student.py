@@ -39,6 +39,8 @@ _FOLDERS = {
     "tests/common": _CPP,
     "tests/lessons/suite": _CPP,
 }
+# The notebook edits this lesson's kernel, which is the answer to the lesson before it.
+_NOTEBOOK, _NOTEBOOK_LESSON = "docs/notebook.ipynb", "04"
 _LINK = re.compile(r"!?\[(?P<text>[^\]\n]*)\]\((?P<target>[^):#\s]+)(#[^)\s]*)?\)")
 
 
@@ -90,6 +92,8 @@ def student_release(lessons: Sequence[Lesson], hint_depth: int = ALL_HINTS) -> R
         for path in sorted(_allowed_paths(lessons))
         if path.is_file() and not path.is_symlink()
     }
+    if all(lesson.number != _NOTEBOOK_LESSON for lesson in lessons):
+        release.pop(_NOTEBOOK, None)
     release["lessons/course.json"] = File(_manifest(lessons))
     for lesson in lessons:
         starter = starter_text(lesson).encode()

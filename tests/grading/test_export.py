@@ -33,6 +33,7 @@ class ExportTest(FolderTest):
                 )
                 longest = max(parts, key=len).encode()
                 self.assertEqual([name for name in files if longest in files[name]], [])
+                self.assertEqual("docs/notebook.ipynb" in files, lesson.number >= "04")
                 later = [each.name for each in load_lessons() if each.number > lesson.number]
                 self.assertFalse([name for name in files if any(each in name for each in later)])
 

@@ -1,0 +1,54 @@
+"""The table of `./course bench`, as numbers to plot."""
+
+import itertools
+from dataclasses import dataclass
+
+from grading import paths
+from grading.errors import CourseError
+from grading.notebook.programs import plain_errors, run_program
+
+_TIME_COLUMN = "Generation ms"
+
+
+@dataclass(frozen=True)
+class Timings:
+    """A notebook shows it as the table itself."""
+
+    page: str  # In Markdown.
+    milliseconds: dict[str, float]  # For a generation, of each row that was timed.
+
+    @classmethod
+    def read(cls, page: str) -> "Timings":
+        """From the page's first table. The recorded table exists only in this form."""
+        lines = itertools.dropwhile(lambda line: _TIME_COLUMN not in line, page.splitlines())
+        table = itertools.takewhile(lambda line: line.startswith("|"), lines)
+        rows = [[cell.strip() for cell in line.strip("| ").split("|")] for line in table]
+        if not rows:
+            raise CourseError(f'there is no table with the column "{_TIME_COLUMN}"')
+        heading, _rule, *lessons = rows
+        column = heading.index(_TIME_COLUMN)
+        # A row that was not timed has only its name and the reason.
+        timed = (row for row in lessons if len(row) == len(heading))
+        return cls(page, {row[0]: float(row[column]) for row in timed})
+
+    def __repr__(self) -> str:
+        return self.page
+
+    def _repr_markdown_(self) -> str:
+        return self.page
+
+
+def _bench(*arguments: str) -> Timings:
+    return Timings.read(run_program([paths.ROOT / "course", "bench", *arguments])[0])
+
+
+@plain_errors()
+def measure_timings(size: str, *, solution: bool = False) -> Timings:
+    """Times your files in `lessons/`, or the solutions, on this machine."""
+    return _bench("--format=md", f"--size={size}", *(["--solution"] if solution else []))
+
+
+@plain_errors()
+def recorded_timings() -> Timings:
+    """The solutions' times on an H100, which come with the course."""
+    return _bench("--recorded")
