@@ -57,7 +57,7 @@ class Grader:
         self.store = store
         self.hidden = hidden
         self.give_up_seconds: float = GIVE_UP_SECONDS
-        self._failures: dict[Job, Verdict] = {}
+        self.failures: dict[Job, Verdict] = {}
         self._running: set[subprocess.Popen[bytes]] = set()
         self._lock = threading.Lock()
 
@@ -76,7 +76,7 @@ class Grader:
 
     def verdict(self, job: Job) -> Verdict | None:
         """What this run or an earlier one found."""
-        return self._failures.get(job) or self.store.recall(self._key(job), Verdict)
+        return self.failures.get(job) or self.store.recall(self._key(job), Verdict)
 
     def verdict_of(self, lesson: Lesson, source: str) -> Verdict:
         """The verdict on a file that has been through `grade`."""
@@ -157,4 +157,4 @@ class Grader:
             self.store.record(self._key(job), Verdict(**self.ask(job, "grade")))
         except GraderFailedError as error:
             # Not stored: it may have been the machine's fault, so the next run tries again.
-            self._failures[job] = Verdict(UNDECIDED, feedback=f"the grader failed: {error}")
+            self.failures[job] = Verdict(UNDECIDED, feedback=f"the grader failed: {error}")

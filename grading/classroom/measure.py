@@ -24,7 +24,7 @@ _LONGEST_PROBLEM = 2000
 WORKLOAD = f"{_SIDE} x {_SIDE} cells, the median of {_RUNS} runs of {_GENERATIONS} generations"
 
 
-def _bench(lesson: Lesson, worker: list[str], seed: int) -> Timing:
+def bench(lesson: Lesson, worker: list[str], seed: int) -> Timing:
     """`life` stays outside the sandbox, and times only boards that it has found right."""
     with tempfile.TemporaryDirectory() as scratch:
         launcher, listing = Path(scratch, "worker"), Path(scratch, "lessons.json")
@@ -54,7 +54,7 @@ def _measure(harness: Harness, lesson: Lesson, source: Path, options: CheckOptio
         if verdict is None or verdict.status != "passed":
             return Timing(problem=(verdict and verdict.detail) or f"{side}: not run")
     program = options.work_dir / Flavour.GPU.value / "worker"
-    return _bench(lesson, [*options.before_worker, str(program)], options.seed)
+    return bench(lesson, [*options.before_worker, str(program)], options.seed)
 
 
 def measure(harness: Harness, lesson: Lesson, source: Path, options: CheckOptions) -> Timing:

@@ -25,9 +25,10 @@ from grading.harness import Harness
 from grading.manifest import Lesson, find_lesson, load_lessons
 from grading.recipe import Flavour, build_worker
 from grading.report import checklist
-from grading.results import LessonResult, share
+from grading.results import LessonResult, Status, share
 
 LONGEST_FEEDBACK = 8000
+_DISK_FULL = "No space left on device"
 
 # "try" only compiles, to show that the sandbox lets a sound file through.
 Task: TypeAlias = Literal["try", "grade", "time"]
@@ -79,6 +80,8 @@ def _options(request: Request, harness: Harness, lesson: Lesson) -> CheckOptions
 
 
 def _verdict(result: LessonResult, options: CheckOptions, store: Store) -> Verdict:
+    if result.status is Status.DOES_NOT_COMPILE and _DISK_FULL in result.feedback:
+        sys.exit(f"{_DISK_FULL}; free some, or set TMPDIR")  # It must not become a stored zero.
     picture = options.work_dir / PICTURE
     paragraphs = [checklist(result), result.feedback, *(f"Note: {each}" for each in result.notes)]
     feedback = "\n\n".join(filter(None, paragraphs))

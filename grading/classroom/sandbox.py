@@ -7,6 +7,7 @@ prlimit inside the sandbox.
 import os
 import platform
 import re
+import resource
 import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -24,6 +25,12 @@ _FIRST_SPARE_USER = 1 << 30
 _SPARE_USERS_IN_A_CONTAINER = range(60578, 61184)
 
 
+def _within_own(kind: int, wanted: int) -> int:
+    """A login node or a container may allow less, and asking for more than that is an error."""
+    allowed = resource.getrlimit(kind)[1]
+    return wanted if allowed == resource.RLIM_INFINITY else min(wanted, allowed)
+
+
 @dataclass(frozen=True)
 class Limits:
     """Time and memory are for each process. `processes` counts threads too."""
@@ -36,15 +43,18 @@ class Limits:
 
     def prefix(self, *, own_user: bool) -> list[str]:
         """Processes are counted by user, so that limit needs a user that nobody else shares."""
-        limits = [f"--cpu={self.cpu_seconds}:{self.cpu_seconds + 1}"]
+        # The second between the two makes the signal say that it was the time.
+        killed_at = _within_own(resource.RLIMIT_CPU, self.cpu_seconds + 1)
+        limits = [f"--cpu={killed_at - 1}:{killed_at}"]
         limits += [] if self.gpu else [f"--fsize={self.file_size}"]
-        limits += [f"--as={self.memory}"] if self.memory else []
+        limits += [f"--as={_within_own(resource.RLIMIT_AS, self.memory)}"] if self.memory else []
         limits += [f"--nproc={self.processes}"] if own_user else []
         return ["prlimit", "--core=0", *limits, "--"]
 
 
 COMPILING = Limits(cpu_seconds=60, memory=2 << 30, processes=16, file_size=64 << 20)
-RUNNING = Limits(cpu_seconds=60, memory=2 << 30, processes=16)
+# Longer than the checks wait for an answer, so that a hang gets the verdict of `./course check`.
+RUNNING = Limits(cpu_seconds=120, memory=2 << 30, processes=16)
 # CUDA reserves far more addresses than the machine has memory, and starts threads of its own.
 TIMING = replace(RUNNING, cpu_seconds=300, memory=None, processes=64, gpu=True)
 

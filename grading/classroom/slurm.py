@@ -8,6 +8,7 @@ import json
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -19,7 +20,9 @@ from grading import paths
 from grading.classroom.conditions import Conditions
 from grading.classroom.jobs import Grader, Job
 from grading.classroom.store import Store
+from grading.classroom.verdict import Verdict
 from grading.errors import CourseError
+from grading.files import write_atomically
 from grading.progress_bar import ProgressBar
 
 DEFAULT_TASKS = 32
@@ -85,6 +88,15 @@ def _wait(array: str, grader: Grader, jobs: Sequence[Job]) -> list[Job]:
     return waiting
 
 
+def _reported_failures(folder: Path) -> dict[Job, Verdict]:
+    """A file that defeats the grader is a blank for its student, as it is without Slurm."""
+    return {
+        Job(**job): Verdict(**verdict)
+        for report in folder.glob("failures-*.json")
+        for job, verdict in json.loads(report.read_bytes())
+    }
+
+
 def grade_on_slurm(grader: Grader, jobs: Sequence[Job], tasks: int, options: list[str]) -> None:
     """Returns when the array has ended. Interrupting it cancels the array."""
     if not shutil.which("sbatch"):
@@ -94,11 +106,12 @@ def grade_on_slurm(grader: Grader, jobs: Sequence[Job], tasks: int, options: lis
     array = _submit(folder, grader, shares, options)
     print(f"Submitted Slurm job {array}, an array of {len(shares)}.", file=sys.stderr)
     try:
-        undone = _wait(array, grader, jobs)
+        waiting = _wait(array, grader, jobs)
     except KeyboardInterrupt:
         subprocess.run(["scancel", array], check=False)
         raise
-    if undone:
+    grader.failures |= _reported_failures(folder)
+    if undone := grader.ungraded(waiting):
         logs = [log.read_text("utf-8", "replace").strip() for log in sorted(folder.glob("*.log"))]
         said = next((log.splitlines()[-1] for log in logs if log), "nothing")
         raise CourseError(
@@ -118,10 +131,16 @@ def _run_task(plan_file: Path, index: int) -> None:
     grader.prove_sandbox()
     jobs = grader.ungraded([Job(*job) for job in plan["shares"][index]])
     grader.grade(jobs, at_a_time=int(os.environ.get("SLURM_CPUS_PER_TASK", "1")))
+    report = json.dumps(list(grader.failures.items()), default=dataclasses.asdict)
+    write_atomically(plan_file.with_name(f"failures-{index}.json"), report.encode())
 
 
 if __name__ == "__main__":
+    # A task that is cancelled then clears its work folders off the node.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         _run_task(Path(sys.argv[1]), int(sys.argv[2]))
     except CourseError as error:
         sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit("the task was cancelled, or reached its time limit")

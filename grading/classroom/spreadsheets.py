@@ -25,12 +25,14 @@ def grade_rows(grades: Sequence[Grade], lessons: Sequence[Lesson]) -> Iterator[l
 
 
 def canvas_rows(grades: Sequence[Grade], assignment: str, possible: float) -> Iterator[list[str]]:
-    """Canvas reads the first five columns by position, and matches a student by ID, or by name."""
+    """Canvas reads five columns by position, and matches a student by ID, login or name."""
     yield ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", assignment]
     yield ["Points Possible", "", "", "", "", number(possible)]
     for grade in grades:
         # A blank cell could erase a grade that was entered by hand, so that row is left out.
         if grade.total is not None:
+            student = grade.student
             # Any other platform's id would be some other Canvas user's.
-            canvas_id = grade.student.id if grade.student.platform == "canvas" else ""
-            yield [grade.student.name, canvas_id, "", "", "", number(grade.total)]
+            canvas_id = student.id if student.platform == "canvas" else ""
+            login = student.name if student.platform == "none" else ""
+            yield [student.name, canvas_id, "", login, "", number(grade.total)]

@@ -80,6 +80,7 @@ def read_table(path: Path, required: Sequence[str], *, errors: str = "strict") -
     name = paths.shown(path)
     if path.stat().st_size > LARGEST_TABLE:
         raise CourseError(f"{name} is larger than {LARGEST_TABLE >> 20} MiB")
+    csv.field_size_limit(LARGEST_TABLE)  # Moodle puts all that a student typed into one cell.
     advice = f'{name} is not a CSV file in UTF-8; save it as "CSV UTF-8"'
     try:
         text = path.read_bytes().decode("utf-8-sig", errors)

@@ -1,5 +1,6 @@
 """`./course grade` from end to end: reruns, interruptions, appeals and Slurm."""
 
+import resource
 import shlex
 import signal
 import subprocess
@@ -8,6 +9,7 @@ import time
 from class_support import (
     GradingTest,
     answer,
+    at_start,
     read_tree,
     real_lesson,
     skip_without_sandbox,
@@ -93,8 +95,31 @@ class ClassTest(GradingTest):
         self.grade()
         self.assertEqual(self.published("spread"), self.published("out"))
 
+    def test_a_full_disk_is_not_a_students_zero(self):
+        self.hand_in("a", answer(1, "#error No space left on device"))
+        self.assertIn("set TMPDIR", self.grade()["a"]["review"])
+        self.assertFalse(list(self.folder.glob("out/cache/findings/*")))
+
+    def test_lower_limits_of_the_machine_are_respected(self):
+        def restrict():
+            resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+            resource.setrlimit(resource.RLIMIT_CPU, (50, 50))
+
+        self.hand_in("a", answer(1))
+        self.assert_points(self.grade(preexec_fn=restrict)["a"], 1, 1)
+
 
 class NoSandboxTest(GradingTest):
+    def test_a_file_that_breaks_the_grader_is_one_blank_with_or_without_slurm(self):
+        self.hand_in("right", answer(1))
+        self.hand_in("wrecker", answer(1, at_start("kill(getppid(), SIGKILL)")))
+        self.stand_in("squeue", "")
+        rows = self.grade("--no-sandbox", "--slurm", env=self.stand_in("sbatch", SBATCH))
+        self.assert_points(rows["right"], 1, 1)
+        self.assertEqual(rows["wrecker"]["total"], "")
+        self.assertIn("the grader failed", rows["wrecker"]["review"])
+        self.assertEqual(self.grade("--no-sandbox"), rows)
+
     def test_it_takes_an_explicit_flag(self):
         self.hand_in("a", answer(1))
         script = '[ "$1" = --version ] && echo 0.8.0 || { echo "bwrap: not allowed" >&2; exit 1; }'

@@ -84,6 +84,10 @@ class GradesTest(OutputsTest):
     def test_another_platforms_id_never_reaches_canvas(self):
         self.assertEqual(csv_rows(self.outputs(self.grade(MOODLE, {}))["canvas.csv"])[1]["ID"], "")
 
+    def test_a_folders_name_may_be_a_canvas_login(self):
+        row = csv_rows(self.outputs(self.grade(Student("ab12"), {}))["canvas.csv"])[1]
+        self.assertEqual((row["Student"], row["ID"], row["SIS Login ID"]), ("ab12", "", "ab12"))
+
     def test_formulas_stay_text(self):
         for cell in ("=1+1", "+A1", "-A1", "@SUM(A1)", " =1", "\t=1", "a;=1"):
             with self.subTest(cell):
@@ -172,6 +176,10 @@ class MoodleTest(OutputsTest):
         )
         self.assertEqual(rows[0]["Last modified (grade)"], "Monday, 3 March 2025, 9:00 AM")
         self.assertEqual([student.name for student in filled.unmatched], ["Stranger"])
+
+    def test_one_students_essay_does_not_spoil_the_sheet(self):
+        essay = "word " * 50_000
+        self.assertEqual(self.filled(self.WORKSHEET.replace("Well done", essay)).rows[2][-1], essay)
 
     def test_german_excel(self):
         sheet = "ID;Name;Bewertung;Bestwertung\r\nTeilnehmer/in31;Tëst;;20,00\r\n".encode("cp1252")
