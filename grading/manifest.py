@@ -2,7 +2,7 @@
 
 import json
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from grading import paths
 from grading.errors import CourseError
 
 FORMAT = 1
+MANIFEST = paths.LESSONS / "course.json"
 
 
 @dataclass(frozen=True)
@@ -57,28 +58,34 @@ class Lesson:
 
 
 def _lesson(entry: dict[str, Any]) -> Lesson:
+    if unknown := sorted(set(entry) - {field.name for field in fields(Lesson)}):
+        raise ValueError(f'a lesson has the unknown key "{unknown[0]}"')
+    for key in ("name", "title", "file"):
+        if not isinstance(entry[key], str):
+            raise TypeError(f'a lesson\'s "{key}" must be text in quotes, unlike {entry[key]!r}')
+    if type(entry["points"]) not in (int, float) or not 0 <= entry["points"] < math.inf:
+        raise ValueError(f'"points" of {entry["name"]} must be a number, 0 or more')
     lesson = Lesson(**{**entry, "edges": tuple(entry.get("edges", Lesson.edges))})
-    if not (isinstance(lesson.name, str) and lesson.number.isdecimal()):
+    if not lesson.number.isdecimal():
         raise ValueError(f"a lesson's name starts with its number, unlike {lesson.name!r}")
-    if type(lesson.points) not in (int, float) or not 0 <= lesson.points < math.inf:
-        raise ValueError(f'"points" of {lesson.name} must be a number, 0 or more')
     if not isinstance(lesson.counts, bool):
         raise TypeError(f'"counts" of {lesson.name} must be true or false')
     return lesson
 
 
-def load_lessons(path: Path = paths.LESSONS / "course.json") -> list[Lesson]:
+def load_lessons(path: Path = MANIFEST) -> list[Lesson]:
     """Every lesson, in course order."""
     try:
         manifest = json.loads(path.read_bytes())
         if manifest["format"] != FORMAT:
-            raise ValueError(f"it has format {manifest['format']}, and this course reads {FORMAT}")
+            raise ValueError(f"its format is {manifest['format']!r}; this course reads {FORMAT}")
         lessons = [_lesson(entry) for entry in manifest["lessons"]]
     except KeyError as error:
         raise CourseError(f"{paths.shown(path)}: the key {error} is missing") from error
     except (ValueError, TypeError) as error:
-        reason = str(error).replace("Lesson.__init__()", "a lesson")
-        raise CourseError(f"{paths.shown(path)}: {reason}") from error
+        raise CourseError(f"{paths.shown(path)}: {error}") from error
+    if not lessons:
+        raise CourseError(f"{paths.shown(path)} lists no lessons")
     if len({int(lesson.number) for lesson in lessons}) != len(lessons):
         raise CourseError(f"{paths.shown(path)}: two lessons have the same number")
     return lessons

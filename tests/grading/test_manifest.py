@@ -1,0 +1,42 @@
+"""`lessons/course.json` as an instructor edits it."""
+
+import json
+
+from class_support import FolderTest
+
+from grading.errors import CourseError
+from grading.manifest import graded_lessons, load_lessons
+
+ENTRY = {"name": "01-first", "title": "First", "file": "life.cpp", "points": 2.5}
+
+
+class ManifestTest(FolderTest):
+    def load(self, *entries, version=1):
+        path = self.folder / "course.json"
+        path.write_text(json.dumps({"format": version, "lessons": entries}), encoding="utf-8-sig")
+        return load_lessons(path)
+
+    def test_a_lesson_that_does_not_count_is_graded_only_when_named(self):
+        first, second = course = self.load(ENTRY, ENTRY | {"name": "02-second", "counts": False})
+        self.assertEqual(first.points, 2.5)
+        self.assertEqual(graded_lessons(course, None), [first])
+        self.assertEqual(graded_lessons(course, "02, 1"), [first, second])
+
+    def test_a_slip_is_named(self):
+        for entries, reason in (
+            ([ENTRY | {"points": "10"}], '"points" of 01-first'),
+            ([ENTRY | {"points": -1}], '"points" of 01-first'),
+            ([ENTRY | {"counts": "no"}], "true or false"),
+            ([ENTRY | {"count": False}], 'unknown key "count"'),
+            ([ENTRY | {"name": "first"}], "starts with its number"),
+            ([ENTRY | {"file": None}], '"file" must be text'),
+            ([{"name": "01-first"}], "'title' is missing"),
+            ([ENTRY, ENTRY | {"name": "1-again"}], "same number"),
+            ([], "no lessons"),
+        ):
+            with self.subTest(reason), self.assertRaisesRegex(CourseError, reason):
+                self.load(*entries)
+
+    def test_a_later_format_is_refused(self):
+        with self.assertRaisesRegex(CourseError, "format is 2"):
+            self.load(ENTRY, version=2)
