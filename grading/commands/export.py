@@ -84,10 +84,9 @@ def _export_student(options: argparse.Namespace) -> int:
 
 
 def _export_gradescope(options: argparse.Namespace) -> int:
-    course = load_lessons()
-    graded = graded_lessons(course, options.lessons)
+    graded = graded_lessons(load_lessons(), options.lessons)
     check_zip_target(options.file, gradescope.COMMENT)
-    files = gradescope.autograder_files(course, graded, options.seed)
+    files = gradescope.autograder_files(graded, options.seed)
     write_atomically(options.file, gradescope.zipped(files))
     points = sum(lesson.points for lesson in graded)
     print(f"Wrote {options.file}. In Gradescope, set the autograder's points to {points:g}.")

@@ -9,23 +9,25 @@ from pathlib import Path
 
 from grading.export.release import File, Release
 from grading.export.student import student_release
-from grading.manifest import Lesson
+from grading.manifest import MANIFEST, Lesson
 
 SETTINGS = "gradescope.json"
 FORMAT = 1
 COMMENT = b"CUDA Life autograder"
 _SCRIPTS = Path(__file__).with_name("autograder")
-_NEEDED = ("common/", "grading/", "tests/lessons/", "lessons/course.json", "meson.build", "LICENSE")
+_NEEDED = ("common/", "grading/", "tests/lessons/", "meson.build", "LICENSE")
 
 
-def autograder_files(course: Sequence[Lesson], graded: Sequence[Lesson], seed: int) -> Release:
+def autograder_files(graded: Sequence[Lesson], seed: int) -> Release:
     """Two scripts, and in `course/` a part of what students get, so no solution can be in it."""
     settings = {"format": FORMAT, "seed": seed, "lessons": [lesson.name for lesson in graded]}
     files = {
         f"course/{name}": file
-        for name, file in student_release(course).items()
+        for name, file in student_release(graded).items()
         if name.startswith(_NEEDED) or name.endswith("/.starter")
     }
+    # With every lesson named, a file for one that is not graded is not taken for a misplaced one.
+    files["course/lessons/course.json"] = File(MANIFEST.read_bytes())
     files[f"course/{SETTINGS}"] = File(f"{json.dumps(settings, indent=2)}\n".encode())
     for script in ("setup.sh", "run_autograder"):
         files[script] = File((_SCRIPTS / script).read_bytes(), executable=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from grading import paths
 from grading.export.release import File, Release
-from grading.manifest import Lesson
+from grading.manifest import MANIFEST, Lesson
 from grading.starter import starter_text
 
 ALL_HINTS = 3
@@ -68,7 +68,7 @@ def first_hints(page: str, depth: int) -> str:
 
 
 def _manifest(lessons: Sequence[Lesson]) -> bytes:
-    manifest = json.loads((paths.LESSONS / "course.json").read_bytes())
+    manifest = json.loads(MANIFEST.read_bytes())
     names = {lesson.name for lesson in lessons}
     manifest["lessons"] = [entry for entry in manifest["lessons"] if entry["name"] in names]
     return f"{json.dumps(manifest, indent=2)}\n".encode()

@@ -30,6 +30,7 @@ class GradescopeTest(FolderTest):
     def test_scripts_are_executable_at_the_top_and_no_solution_is_inside(self):
         self.assertEqual({self.modes["setup.sh"], self.modes["run_autograder"]}, {0o100755})
         self.assertFalse([name for name in self.modes if "solutions/" in name])
+        self.assertFalse([name for name in self.modes if real_lesson(5).name in name])
 
     def test_there_are_results_even_if_the_image_is_broken(self):
         results = self.results(answer(1))
