@@ -72,8 +72,8 @@ def _with_excerpt(lines: list[str], first: int) -> str:
 
 
 def _plain_places(output: str, file: str) -> list[str]:
-    """Both compilers' ways to name a line of the lesson become `life.cu:12`."""
-    place = re.compile(rf"^{re.escape(file)}(?:\((\d+)\)|:(\d+):\d+)")
+    """The compilers' and the linker's ways to name a line of the lesson become `life.cu:12`."""
+    place = re.compile(rf"^(?:/.*/)?{re.escape(file)}(?:\((\d+)\)|:(\d+)(?::\d+)?)")
     return [place.sub(lambda at: f"{file}:{at[1] or at[2]}", line) for line in output.splitlines()]
 
 
@@ -89,6 +89,8 @@ def explain_compiler_output(output: str, file: str, common: Path) -> BuildError:
     if "undefined reference to `make_simulation" in error:
         return BuildError("compile-error", "The file does not define make_simulation().")
     message = _with_excerpt(lines, first)
+    if re.search(r"expected .*';' before", error):
+        message += "\nThe missing ; may belong at the end of the line before."
     if not error.startswith(file):
         # The error is deep in a header; the line that led there is the one to mend.
         causes = [line for line in lines[:first] if line.startswith(f"{file}:")]

@@ -94,7 +94,7 @@ def _build_emulated(job: _Job, *, checked: bool) -> str:
     job.run(*common, *includes, "-E", "-ftrack-macro-expansion=0", "-xc++", job.file, "-o", "in.ii")
     job.run(harness.rewriter, "in.ii", "lesson.ii")
     # Lessons read cells as words, as GPU code does; nvcc's optimiser allows it and g++'s must too.
-    flags = ["-O3", "-fno-strict-aliasing"]
+    flags = ["-O3", "-fno-strict-aliasing", "-fno-semantic-interposition"]
     if checked:
         flags = [*_DIAGNOSIS, *_junk_in_locals(harness.compiler)]
     messages = job.run(*common, *flags, "-c", "lesson.ii", "-o", "lesson.o")

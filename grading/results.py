@@ -64,6 +64,8 @@ def share(checks: list[Check]) -> float:
     passed = [check for check in checks if check.passed]
     if not any(check.is_new and check.weight > 0 for check in passed):
         return 0
+    if any(check.cause == "computed-on-host" for check in checks):
+        return 0  # An earlier lesson's answer behind a decoy kernel is nothing new either.
     return sum(check.weight for check in passed) / sum(check.weight for check in checks)
 
 

@@ -107,7 +107,7 @@ struct Options {
   bool count_sectors = false;
   bool track_memory = true;      // Off, only bounds are checked, and large boards are cheap.
   bool zero_new_memory = false;  // Instead of junk: does the result depend on it?
-  bool skip_kernels = false;     // Launches are checked, and then do nothing.
+  int kernels_to_run = -1;       // Later launches are checked, and then do nothing. -1 is all.
   bool scramble_shared = false;  // Each barrier destroys shared memory: was it really used?
   int failing_allocation = -1;   // Which CUDA allocation fails, counting from 0.
   int failing_launch = -1;

@@ -18,7 +18,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PathMark, address, visitors)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trace, diagnoses, operations, acquired, paths, peak_device_bytes,
                                    timed_copies, upload_digest, failure_injected)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Options, record_paths, count_sectors, track_memory,
-                                   zero_new_memory, skip_kernels, scramble_shared,
+                                   zero_new_memory, kernels_to_run, scramble_shared,
                                    failing_allocation, failing_launch)
 
 }  // namespace cuda_emulator

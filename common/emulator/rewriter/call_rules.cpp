@@ -1,8 +1,11 @@
 // check_calls(): device code calls only device functions, and host code only host functions.
+#include <cxxabi.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <initializer_list>
 #include <map>
+#include <memory>
 #include <set>
 #include <vector>
 
@@ -20,7 +23,7 @@ struct Place {
 
 struct Function {
   std::string_view symbol;
-  std::string_view signature;
+  std::string signature;
   Place place;
 };
 
@@ -63,6 +66,16 @@ Place parse_place(std::string_view place) {
   return {place.substr(0, colon), std::atoi(place.data() + colon + 1)};
 }
 
+// g++ drops all that comes before a label's last dot, which beheads a signature with `...` in it.
+std::string signature_of(std::string_view label, std::string_view symbol) {
+  const std::size_t opener = label.find('(');
+  if (opener != std::string_view::npos && opener < label.find(')')) return std::string(label);
+  const std::string mangled(symbol.substr(symbol.rfind(':') + 1));
+  const std::unique_ptr<char, void (*)(void*)> plain(
+      abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), std::free);
+  return plain && mangled.starts_with("_Z") ? plain.get() : mangled;
+}
+
 CallGraph parse_graph(std::string_view rest) {
   CallGraph graph;
   while (!rest.empty()) {
@@ -70,7 +83,7 @@ CallGraph parse_graph(std::string_view rest) {
     std::string_view label = field(line, "label");
     if (line.starts_with("node:")) {
       const std::string_view symbol = field(line, "title");
-      const std::string_view signature = take(label, "\\n");
+      const std::string signature = signature_of(take(label, "\\n"), symbol);
       graph.functions[symbol] = {symbol, signature, parse_place(take(label, "\\n"))};
     } else if (line.starts_with("edge:")) {
       graph.calls.push_back(
@@ -82,7 +95,8 @@ CallGraph parse_graph(std::string_view rest) {
 
 // "std::min" from "constexpr const _Tp& std::min(const _Tp&, const _Tp&) [with _Tp = int]".
 std::string name_of(const Function& function) {
-  std::string_view name = function.signature.substr(0, function.signature.find('('));
+  std::string_view name = function.signature;
+  name = take(name, "(");
   std::size_t start = name.size();
   for (int depth = 0; start > 0 && (depth > 0 || name[start - 1] != ' '); --start) {
     depth += static_cast<int>(name[start - 1] == '>') - static_cast<int>(name[start - 1] == '<');

@@ -143,8 +143,10 @@ void cuda_emulator::abi::launch(const KernelCall& call) {
   operation.grid = configuration.grid;
   operation.block = configuration.block;
   note_managed_uploads();
-  machine.streams.issue(*stream, std::move(operation), [launch = std::move(launch)](Work& work) {
-    if (machine.options.skip_kernels) return;
+  const bool skipped = machine.options.kernels_to_run == 0;
+  if (machine.options.kernels_to_run > 0) --machine.options.kernels_to_run;
+  machine.streams.issue(*stream, std::move(operation), [=, launch = std::move(launch)](Work& work) {
+    if (skipped) return;
     dynamic_shared_memory().size = launch.shared_bytes;
     machine.grid.run(work, launch);
   });

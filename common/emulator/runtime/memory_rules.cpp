@@ -78,7 +78,7 @@ void check_untracked_in_kernel(std::uintptr_t address, std::size_t size, Use use
   if (machine.program.is_host_stack(address))
     fault_host_memory("a host function's variable", use, {});
   if (machine.program.is_global(address)) fault_host_memory("a host variable", use, {});
-  machine.fault_here(cudaErrorIllegalAddress, "out-of-bounds", "Out of bounds",
+  machine.fault_here(cudaErrorIllegalAddress, "stray-address", "Out of bounds",
                      text(verb(use), " an address outside all device memory"),
                      "The index is far too large or negative, or the pointer was never set.");
 }

@@ -45,7 +45,7 @@ Board gliders() {
 // Some launches are illegal only on a board too large to emulate, so their kernels are skipped.
 void expect_legal_launches(int width, int height) {
   if (session().on_gpu) return expect_life(soup(width, height), 1);
-  Trial trial({.track_memory = false, .skip_kernels = true});
+  Trial trial({.track_memory = false, .kernels_to_run = 0});
   try {
     trial.start(width, height);
     trial.advance(1);

@@ -1,5 +1,6 @@
 // find_error_shape(): where on the board the wrong cells lie.
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <vector>
 
@@ -25,6 +26,15 @@ class Errors {
 
   bool all(const std::function<bool(Place)>& test) const {
     return std::all_of(places_.begin(), places_.end(), test);
+  }
+  // Thousands of shapes are tried, so a few stray errors would always fit one of them.
+  bool all_beyond_chance(const std::function<bool(Place)>& test) const {
+    if (!all(test)) return false;
+    double fitting = 0;
+    for (int y = 0; y < height; ++y) {
+      for (int x = 0; x < width; ++x) fitting += test({x, y}) ? 1 : 0;
+    }
+    return std::pow(fitting / width / height, count()) < 1e-7;
   }
   std::size_t count() const { return places_.size(); }
   int least(int Place::*coordinate, const std::function<bool(Place)>& among) const {
@@ -52,49 +62,49 @@ bool at_border(int position, int period) {
 int period_of(const Errors& errors, int Place::*coordinate, int side,
               int smallest = smallest_tile) {
   for (int period = side - 1; period >= smallest; --period) {
-    if (errors.all([&](Place place) { return at_border(place.*coordinate, period); }))
+    if (errors.all_beyond_chance([&](Place place) { return at_border(place.*coordinate, period); }))
       return period;
   }
   return 0;
 }
 
-std::optional<Finding> find_remainder(const Errors& errors) {
+std::optional<Shape> find_remainder(const Errors& errors) {
   const int first_row =
       errors.least(&Place::y, [&](Place place) { return place.x < errors.width / 2; });
   const int first_column =
       errors.least(&Place::x, [&](Place place) { return place.y < errors.height / 2; });
   if (first_row < errors.height / 2 || first_column < errors.width / 2) return std::nullopt;
+  const auto in_remainder = [&](Place at) { return at.x >= first_column || at.y >= first_row; };
+  if (!errors.all_beyond_chance(in_remainder)) return std::nullopt;
   std::string where;
   if (first_column < errors.width) where = text("from column ", first_column, " on");
   if (first_row < errors.height)
     where += text(where.empty() ? "" : " and ", "from row ", first_row, " on");
-  if (where.empty()) where = "in the last corner";
-  return Finding{"remainder-wrong",
-                 text("They lie only ", where, ". Does a division round down, and drop the rest?")};
+  return Shape{"remainder-wrong", text("They lie only ", where, "."),
+               "Does a division round down, and drop the rest?"};
 }
 
-std::optional<Finding> find_tiles(const Errors& errors) {
+std::optional<Shape> find_tiles(const Errors& errors) {
   const int across = period_of(errors, &Place::x, errors.width);
   const int down = period_of(errors, &Place::y, errors.height, 3);
   if (across != 0 && down != 0) {
-    return Finding{"wrong-at-tile-corners",
-                   text("They lie only at the corners of tiles of ", across, " x ", down,
-                        " cells. A tile's halo has four corner cells as well as four sides.")};
+    return Shape{"wrong-at-tile-corners",
+                 text("They lie only at the corners of tiles of ", across, " x ", down, " cells."),
+                 "A tile's halo has four corner cells as well as four sides."};
   }
   if (down != 0) {
-    return Finding{"wrong-at-row-borders",
-                   text("They lie only next to a border that comes every ", down,
-                        " rows. Each strip or tile needs the row above it and the row below it.")};
+    return Shape{"wrong-at-row-borders",
+                 text("They lie only next to a border that comes every ", down, " rows."),
+                 "Each strip or tile needs the row above it and the row below it."};
   }
   for (int tile_height = errors.height; tile_height >= 4; --tile_height) {
     for (int tile_width = errors.width - 1; tile_width >= smallest_tile; --tile_width) {
-      if (errors.all([&](Place place) {
+      if (errors.all_beyond_chance([&](Place place) {
             return at_border(place.x, tile_width) || at_border(place.y, tile_height);
           })) {
-        return Finding{
-            "wrong-at-tile-borders",
-            text("They lie only along the borders of tiles ", tile_width,
-                 " cells wide. Cells there have neighbours in the next tile: the halo.")};
+        return Shape{"wrong-at-tile-borders",
+                     text("They lie only along the borders of tiles ", tile_width, " cells wide."),
+                     "Cells there have neighbours in the next tile: the halo."};
       }
     }
   }
@@ -103,27 +113,23 @@ std::optional<Finding> find_tiles(const Errors& errors) {
 
 }  // namespace
 
-std::optional<Finding> find_error_shape(const Board& wrong) {
+std::optional<Shape> find_error_shape(const Board& wrong) {
   const Errors errors(wrong);
   constexpr int has_an_inside = 8;
   if (std::min(errors.width, errors.height) < has_an_inside) return std::nullopt;
   if (errors.all([&](Place place) {
         return at_border(place.x, errors.width) || at_border(place.y, errors.height);
       })) {
-    return Finding{"wrong-at-edges",
-                   "They lie only on the edge of the board. Cells there follow the rule too, and "
-                   "what lies beyond them, padding included, is dead and must stay dead."};
+    return Shape{"wrong-at-edges", "They lie only on the edge of the board.",
+                 "Cells there follow the rule too, and "
+                 "what lies beyond them, padding included, is dead and must stay dead."};
   }
   const auto right = static_cast<std::size_t>(wrong.cell_count()) - errors.count();
   if (right > 0 && errors.all([](Place place) { return place.x != place.y; }) &&
       right <= static_cast<std::size_t>(std::min(errors.width, errors.height))) {
-    return Finding{
-        "only-the-diagonal",
-        "Only the diagonal was reached, so x and y are computed from the same built-ins."};
+    return Shape{"only-the-diagonal", "Only the diagonal was reached.",
+                 "Are x and y computed from the same built-ins?"};
   }
-  // A few cells fit some shape by chance.
-  constexpr std::size_t enough_errors = 6;
-  if (errors.count() < enough_errors) return std::nullopt;
   if (auto remainder = find_remainder(errors)) return remainder;
   return find_tiles(errors);
 }

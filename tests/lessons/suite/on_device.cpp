@@ -1,6 +1,7 @@
 // Was the board computed on the device? No count can settle that, since the host may convert cells
 // and a kernel may be a decoy. So these checks make experiments.
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "life/reference.hpp"
@@ -19,7 +20,7 @@ constexpr double least_parallelism = 16;
 
 // With no kernels, a board that depends on them cannot have its births and its deaths right.
 void require_dependence_on_kernels(const Measurement& measurement) {
-  const std::optional<Board> result = measurement.experiment({.skip_kernels = true});
+  const std::optional<Board> result = measurement.experiment({.kernels_to_run = 0});
   if (!result) return;
   const Board& before = measurement.board();
   const Board after = reference_advance(before, 1);
@@ -37,6 +38,36 @@ void require_dependence_on_kernels(const Measurement& measurement) {
   if (made[0] / changes[0] + made[1] / changes[1] > 1.25) {
     computed_on_host(
         "The grader made every launch do nothing, and the board advanced all the same.");
+  }
+}
+
+// The kernels run for one board and not for the next, so the device still holds its results for the
+// first. A host that applies the rule itself then mixes those counts with the second board's cells.
+void require_rule_on_device(const Measurement& measurement) {
+  const Board& first = measurement.board();
+  const Board second = soup(first.width(), first.height(), 1);
+  Trial trial({.kernels_to_run = static_cast<int>(measurement.tally().launches)});
+  Board result;
+  try {
+    trial.start(first.width(), first.height());
+    for (const Board* board : {&first, &second}) {
+      trial.load(*board);
+      trial.advance(1);
+    }
+    result = trial.store().cells;
+  } catch (const Mistake&) {
+    return;  // Stale results are nonsense, which a lesson has every right to object to.
+  }
+  for (const bool counts_include_centre : {false, true}) {
+    Board mixed = second;
+    for (int y = 0; y < first.height(); ++y) {
+      for (int x = 0; x < first.width(); ++x) {
+        const int change = static_cast<int>(first.get(x, y)) - static_cast<int>(second.get(x, y));
+        const int count = count_neighbours(first, x, y) + (counts_include_centre ? change : 0);
+        mixed.set(x, y, conway.next(second.get(x, y), std::max(count, 0)));
+      }
+    }
+    if (result == mixed) computed_on_host("It downloads counts, and applies the rule itself.");
   }
 }
 
@@ -111,6 +142,7 @@ void computes_on_the_device(const Measurement& measurement) {
   }
   keeps_kernels_in_device_memory(measurement);
   require_dependence_on_kernels(measurement);
+  require_rule_on_device(measurement);
   require_plain_uploads();
   require_many_threads(measurement);
 }

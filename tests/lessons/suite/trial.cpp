@@ -153,8 +153,9 @@ void Trial::require_no_errors() const {
       if (race == nullptr) race = &diagnosis;
       continue;
     }
-    // An overrun of a local array is seen only as a suspicion, and then as a crash.
-    const Diagnosis* overrun = diagnosis.cause == "crash" ? find("index-outside-array") : nullptr;
+    // A fault far from any allocation names no array, but the index that led there does.
+    const bool is_far_off = diagnosis.cause == "crash" || diagnosis.cause == "stray-address";
+    const Diagnosis* overrun = is_far_off ? find("index-outside-array") : nullptr;
     throw Mistake(overrun != nullptr ? *overrun : diagnosis);
   }
   if (race != nullptr) throw Mistake(*race);

@@ -97,7 +97,10 @@ const Diagnosis* guilty_suspect(const Trial& trial, const Comparison& comparison
 }
 
 Finding find_cause(const Comparison& comparison, const Board& wrong) {
-  const std::optional<Finding> shape = find_error_shape(wrong);
+  std::optional<Finding> shape;
+  if (const auto found = find_error_shape(wrong)) {
+    shape = {found->cause, text(found->where, " ", found->advice)};
+  }
   if (comparison.actual.unwritten) {
     const bool all = wrong.population() == wrong.cell_count();
     return {"cells-not-written",
@@ -108,7 +111,9 @@ Finding find_cause(const Comparison& comparison, const Board& wrong) {
   if (comparison.actual.rows.bad_value != 0) {
     return {"not-a-cell-value", "A cell is 0 or 1, because the next generation adds them up."};
   }
-  if (const std::optional<Finding> method = find_wrong_method(comparison)) return *method;
+  const std::optional<Finding> method = find_wrong_method(comparison);
+  // Where cells were left out says more than that they were.
+  if (method && !(shape && method->cause == "stale-cells")) return *method;
   return shape.value_or(Finding{"wrong-board", ""});
 }
 
@@ -122,9 +127,9 @@ Mistake explain_wrong_board(const Trial& trial, const Comparison& comparison) {
            " of the ", wrong.width(), " x ", wrong.height(), " cells");
   const std::string evidence = describe_cell(comparison, x, y) + draw_difference(comparison, wrong);
   if (const Diagnosis* suspect = guilty_suspect(trial, comparison)) {
-    const std::optional<Finding> shape = find_error_shape(wrong);
-    return Mistake(*suspect).with(wrapped(headline + ". " + (shape ? shape->explanation : "")) +
-                                  "\n" + evidence);
+    const std::optional<Shape> shape = find_error_shape(wrong);
+    return Mistake(*suspect).with(wrapped(headline + ". " + (shape ? shape->where : "")) + "\n" +
+                                  evidence);
   }
   const Finding finding = find_cause(comparison, wrong);
   return Mistake(finding.cause, headline, finding.explanation).with(evidence);

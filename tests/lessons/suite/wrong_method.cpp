@@ -138,7 +138,9 @@ std::optional<Finding> find_wrong_place(const Comparison& comparison) {
   const Board& expected = comparison.expected;
   const Board& actual = comparison.actual.cells;
   constexpr int reach = 2;
-  const bool has_interior = std::min(actual.width(), actual.height()) > 8 * reach;
+  // An empty picture is the same wherever it is put.
+  const bool has_interior = std::min(actual.width(), actual.height()) > 8 * reach &&
+                            expected.population() > expected.cell_count() / 20;
   for (int dy = -reach; dy <= reach && has_interior; ++dy) {
     for (int dx = -reach; dx <= reach; ++dx) {
       const auto moved = [&](int x, int y) { return alive_at(expected, x - dx, y - dy); };

@@ -1,0 +1,66 @@
+"""The known wrong and right answers, and how a test grades one."""
+
+import re
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from grading import paths
+from grading.check import CheckOptions, check_lesson
+from grading.edits import Edit, read_edits
+from grading.harness import built_harness
+from grading.manifest import Lesson, load_lessons
+from grading.starter import read_source
+
+
+@dataclass(frozen=True)
+class Answer:
+    lesson: Lesson
+    edit: Edit
+
+    @property
+    def name(self):
+        return f"{self.lesson.number}_{re.sub(r'[^a-z0-9]+', '_', self.edit.name.lower())}"
+
+    def text(self):
+        text = self.edit.apply(read_source(self.lesson.solution_file))
+        saved = self.edit.fields.get("saved", "").split()
+        if "crlf" in saved:
+            text = text.replace("\n", "\r\n")
+        return f"\ufeff{text}" if "bom" in saved else text
+
+
+def known(kind):
+    """Every edit in tests/mistakes or tests/variations."""
+    return [
+        Answer(lesson, edit)
+        for lesson in load_lessons()
+        for edit in read_edits(paths.ROOT / "tests" / kind / f"{lesson.name}.edits")
+    ]
+
+
+def grade(lesson, text, **options):
+    """Grades the text as that lesson's file, which feedback calls `answer`."""
+    harness = built_harness()
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, lesson.file)
+        source.write_bytes(text.encode())
+        work = CheckOptions(Path(folder, "work"), shown_as="answer", **options)
+        return check_lesson(harness, lesson, source, work)
+
+
+def lines_named(feedback, text):
+    """The lines of the answer that the feedback points to."""
+    lines = text.splitlines()
+    return [lines[int(number) - 1] for number in re.findall(r"answer:(\d+)", feedback)]
+
+
+def for_each(items, name_of):
+    """A class decorator that makes a test of `check(item)` for each item."""
+
+    def add_tests(case):
+        for item in items:
+            setattr(case, f"test_{name_of(item)}", lambda self, item=item: self.check(item))
+        return case
+
+    return add_tests
