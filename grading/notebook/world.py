@@ -76,8 +76,8 @@ def _run_life(
             message = str(error).replace(f"{_STDIN}:", "the drawing's line ")
             raise CourseError(re.sub(r"\./course check \d+", "draft.grade()", message)) from error
         # Whatever comes before the program's own five lines, the lesson printed.
-        *printed, _board, ran, _frames, _file, closing = output.splitlines(keepends=True)
-        print("".join(printed), end="")
+        *printed, board_line, ran, _frames, _file, closing = output.splitlines(keepends=True)
+        print("".join(printed) + board_line.rpartition("board ")[0], end="")
         print(remarks, end="", file=sys.stderr)
         return _Outcome(
             board.read_text(encoding="utf-8"),

@@ -128,6 +128,10 @@ class DraftTest(LifeTestCase):
         self.assertEqual(world.population, 8)
         self.assertEqual(self.lesson.student_file.read_text(), self.work)
 
+    def test_what_a_kernel_prints_is_shown_even_with_no_line_end(self):
+        draft = self.draft('printf("%d;", alive); return 0;')
+        self.assertEqual(printed_by(lambda: World("X", size="1x1").step(engine=draft)), "1;")
+
     def test_a_draft_that_does_not_compile_names_a_line_that_show_prints(self):
         draft = self.draft("return nieghbours;")
         line = re.search(r"draft:(\d+)", printed_by(draft.grade))[1]
