@@ -31,8 +31,7 @@ int view(const ViewChoices& choices) {
   for (const std::string& warning : plan.warnings()) print_warning(warning);
   Game game(std::move(plan).build(), engines.all);
   Viewer viewer(game, choices.world, first_window_size);
-  if (engines.chosen != 0) viewer.choose_engine(engines.chosen);
-  run_window(viewer);
+  run_window(viewer, engines.chosen);
   std::puts(closing_line(game.generation(), game.world().board).c_str());
   return 0;
 }

@@ -39,9 +39,8 @@ class Video {
     SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
     if (!has_display || SDL_VideoInit(is_set("SDL_VIDEODRIVER") ? nullptr : driver) != 0) {
       throw std::runtime_error(
-          "there is no display to open a window on; `./course run --generations 100 --gif "
-          "life.gif` "
-          "makes an animation instead");
+          "there is no display to open a window on; "
+          "`./course run --generations 100 --gif life.gif` makes an animation instead");
     }
   }
   Video(const Video&) = delete;
@@ -138,9 +137,11 @@ class Window {
 
 }  // namespace
 
-void run_window(Viewer& viewer) {
+void run_window(Viewer& viewer, std::size_t first_engine) {
   constexpr auto time_for_a_frame = 15ms;
   Window window;
+  // Not sooner: as SDL starts, it waits for a pipe to close that a lesson's process could inherit.
+  viewer.choose_engine(first_engine);
   bool needs_drawing = true;
   Player::Clock::time_point last_drawn;
   while (!viewer.wants_to_quit()) {

@@ -5,7 +5,7 @@
 
 namespace life::app {
 
-void run_window(Viewer& /*viewer*/) {
+void run_window(Viewer& /*viewer*/, std::size_t /*first_engine*/) {
   throw std::runtime_error(
       "this program was built without SDL2; `./course view` installs it and builds again");
 }
