@@ -126,7 +126,8 @@ def _build_for_gpu(job: _Job) -> str:
     if cuda.gpu is not None:
         platform = harness.common / "worker/platform_gpu.cpp"
         parts = ["lesson.o", platform, *harness.gpu_archives, *cuda.cupti_flags()]
-        job.run(*nvcc, "-std=c++20", "-O1", *parts, "-o", "worker")
+        # The device linker has nothing to do, and cannot read Meson's thin archives.
+        job.run(*nvcc, "-std=c++20", "-O1", "--no-device-link", *parts, "-o", "worker")
     return messages
 
 

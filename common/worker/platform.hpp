@@ -19,6 +19,8 @@ class Platform {
 
   // Gets the device ready and names it. Throws if it cannot be used.
   virtual std::string start() = 0;
+  // Called last, once the course has hung up.
+  virtual void stop() {}
   // Around each request. `after` adds what the platform saw, even if the lesson failed.
   virtual void before(const Request& request) = 0;
   virtual void after(const Request& request, Reply& reply) = 0;

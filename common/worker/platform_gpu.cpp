@@ -95,6 +95,9 @@ class GpuPlatform final : public Platform {
            version(driver) + ")";
   }
 
+  // compute-sanitizer looks for leaks only when the context is destroyed.
+  void stop() override { cudaDeviceReset(); }
+
   void before(const Request& request) override {
     if (request.profiled) start_profile();
   }

@@ -107,5 +107,6 @@ int main() {
   } catch (const std::exception&) {
     // The course has hung up, which is how every worker ends.
   }
+  platform().stop();
   _exit(0);
 }

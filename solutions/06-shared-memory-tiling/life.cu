@@ -24,7 +24,9 @@ using DeviceCells = std::unique_ptr<Cell[], DeviceFree>;
 DeviceCells allocate_on_device(std::size_t count) {
   Cell* cells = nullptr;
   CUDA_CHECK(cudaMalloc(&cells, count * sizeof(Cell)));
-  return DeviceCells(cells);
+  DeviceCells owner(cells);
+  CUDA_CHECK(cudaMemset(cells, 0, count * sizeof(Cell)));  // cell_kernel writes no padding.
+  return owner;
 }
 
 struct HostFree {

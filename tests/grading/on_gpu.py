@@ -1,0 +1,61 @@
+"""What only a GPU can show. It needs nvcc and compute-sanitizer too.
+
+PYTHONPATH=. python3 tests/grading/on_gpu.py record    rewrites tests/conformance/*.txt
+PYTHONPATH=. python3 tests/grading/on_gpu.py compare   runs the known answers, and counts verdicts
+"""
+
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import conformance
+from answers import grade, known
+
+from grading.cores import usable_cores
+from grading.cuda_tools import find_cuda_tools
+from grading.harness import built_harness
+from grading.results import Status
+
+
+def record(pool):
+    programs = conformance.PROGRAMS
+    for source, output in zip(programs, pool.map(conformance.on_gpu, programs), strict=True):
+        source.with_suffix(".txt").write_text(output)
+    return 0
+
+
+def compare(pool):
+    cuda = find_cuda_tools(built_harness())
+    if cuda.gpu is None:
+        sys.exit(f"There is no GPU to compare with: {cuda.missing}")
+
+    def failed_by(answer):
+        result = grade(answer.lesson, answer.text(), cuda=cuda, gpu_sanitize=True)
+        judges = {side for side, verdict in result.beside.items() if verdict.status == "failed"}
+        if not judges and any(side.status == "not-run" for side in result.beside.values()):
+            sys.exit(f"{answer.name} was not run: {result.beside}")
+        if result.status is not Status.PASSED:
+            judges.add("course")
+        print(f"{answer.name:<52}{' '.join(sorted(judges)) or 'passes all'}", flush=True)
+        return judges
+
+    def run(kind):
+        answers = [one for one in known(kind) if one.lesson.uses_cuda]
+        return list(pool.map(failed_by, [one for one in answers if "gpu" not in one.edit.fields]))
+
+    wrong, right = run("mistakes"), run("variations")
+    compiled = [judges for judges in wrong if "nvcc" not in judges]
+    lucky = [judges for judges in compiled if "gpu" not in judges]
+    print(f"\n{cuda.gpu.name}: {len(wrong)} wrong answers, of which nvcc compiles {len(compiled)}")
+    for name, group in (("that compile", compiled), ("that a plain GPU run passes", lucky)):
+        caught = [sum(judge in one for one in group) for judge in ("compute-sanitizer", "course")]
+        print(f"{len(group)} {name}: compute-sanitizer catches {caught[0]}, the course {caught[1]}")
+    print(f"{len(right)} right answers, of which {right.count(set())} pass everything")
+    return 0 if all("course" in judges for judges in wrong) and not any(right) else 1
+
+
+if __name__ == "__main__":
+    action = {"record": record, "compare": compare}.get(" ".join(sys.argv[1:]))
+    if action is None:
+        sys.exit(__doc__)
+    with ThreadPoolExecutor(usable_cores()) as threads:
+        sys.exit(action(threads))
