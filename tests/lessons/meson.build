@@ -61,3 +61,14 @@ foreach name : lesson_names
     verbose: true,
   )
 endforeach
+
+benchmark(
+  'timing-table',
+  find_program('../../course'),
+  args: ['bench'],
+  depends: harness_targets,
+  env: {'COURSE_BUILD_DIR': meson.project_build_root()},
+  workdir: meson.project_source_root(),
+  timeout: 0,
+  verbose: true,
+)
