@@ -121,4 +121,5 @@ def answer(request: Request) -> Verdict | Timing:
 if __name__ == "__main__":
     # Ending by an exception lets each step stop the processes that it started.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    print(json.dumps(dataclasses.asdict(answer(Request(**json.load(sys.stdin))))))
+    with sandbox.orphans_collected():
+        print(json.dumps(dataclasses.asdict(answer(Request(**json.load(sys.stdin))))))
