@@ -20,7 +20,7 @@ _MISSING = re.compile(
 
 
 class BuildError(Exception):
-    """Why a file gave no worker. `cause` is a stable name; `unsupported` is not the file's fault."""
+    """Why a file gave no worker. `cause` is a stable name; `unsupported` blames nobody."""
 
     def __init__(self, cause: str, message: str) -> None:
         super().__init__(message)
@@ -46,6 +46,19 @@ class BuildError(Exception):
         return cls(cause, f"nvcc would refuse this, at {place}\n{textwrap.fill(message, 94)}")
 
 
+def _is_unsupported(name: str, common: Path) -> bool:
+    lines = (common / "emulator/unsupported.txt").read_text(encoding="utf-8").splitlines()
+    patterns = (word for line in lines if not line.startswith("#") for word in line.split())
+    return any(fnmatchcase(name, pattern) for pattern in patterns)
+
+
+def refuse_foreign_headers(output: str, common: Path) -> None:
+    """Reads what `g++ -H` printed. A header that only some machines have must not sway a grade."""
+    for folder, header in re.findall(r"^\. (/.*/include)/(.*)", output, flags=re.MULTILINE):
+        if not Path(folder).is_relative_to(common) and _is_unsupported(header, common):
+            raise BuildError.unsupported(header)
+
+
 def _unsupported_name(error: str, common: Path) -> str | None:
     found = _MISSING.search(error)
     if found is None:
@@ -56,9 +69,7 @@ def _unsupported_name(error: str, common: Path) -> str | None:
         name = f"{found['owner'].removeprefix('class ')}::{found['field']}"
     else:
         name = found["header"] or found["name"] or found["call"]
-    lines = (common / "emulator/unsupported.txt").read_text(encoding="utf-8").splitlines()
-    patterns = (word for line in lines if not line.startswith("#") for word in line.split())
-    return name if any(fnmatchcase(name, pattern) for pattern in patterns) else None
+    return name if _is_unsupported(name, common) else None
 
 
 def _with_excerpt(lines: list[str], first: int) -> str:
@@ -85,7 +96,8 @@ def explain_compiler_output(output: str, file: str, common: Path) -> BuildError:
         return BuildError("compile-error", "\n".join(lines[:_MAX_LINES]) or "The compiler died.")
     error = lines[first]
     if name := _unsupported_name(error, common):
-        return BuildError.unsupported(name, error.partition(": ")[0])
+        # A header gets no place, so that the words are the same where it is installed.
+        return BuildError.unsupported(name, "" if "fatal" in error else error.partition(": ")[0])
     if "undefined reference to `make_simulation" in error:
         return BuildError("compile-error", "The file does not define make_simulation().")
     message = _with_excerpt(lines, first)

@@ -9,7 +9,12 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
-from grading.compile_errors import BuildError, explain_compiler_output, first_warning
+from grading.compile_errors import (
+    BuildError,
+    explain_compiler_output,
+    first_warning,
+    refuse_foreign_headers,
+)
 from grading.cuda_tools import CudaTools
 from grading.harness import Harness
 from grading.process import run_limited
@@ -34,9 +39,9 @@ _DIAGNOSIS = (
 )
 # Library functions that the emulator stands in for; the mangled ones are new and delete.
 _WRAPPED = (
-    "malloc calloc realloc aligned_alloc free memcpy memmove memset "
-    "_Znwm _Znam _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm"
-).split()
+    *("malloc", "calloc", "realloc", "aligned_alloc", "free", "memcpy", "memmove", "memset"),
+    *("_Znwm", "_Znam", "_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm"),
+)
 
 
 class Flavour(Enum):
@@ -70,6 +75,7 @@ class _Job:
             raise BuildError("compile-timeout", f"Compiling takes over {COMPILE_SECONDS} seconds.")
         if command[0] == self.harness.rewriter and finished.status == _REFUSED:
             raise BuildError.from_rewriter(finished.output)
+        refuse_foreign_headers(finished.output, self.harness.common)
         if finished.status != 0:
             raise explain_compiler_output(finished.output, self.file, self.harness.common)
         return finished.output
@@ -91,7 +97,8 @@ def _build_emulated(job: _Job, *, checked: bool) -> str:
     includes.append("-U_FORTIFY_SOURCE")
     if job.file.endswith(".cu"):
         includes += ["-D__CUDACC__", "-include", "cuda_runtime.h"]
-    job.run(*common, *includes, "-E", "-ftrack-macro-expansion=0", "-xc++", job.file, "-o", "in.ii")
+    preprocess = ["-E", "-H", "-ftrack-macro-expansion=0", "-xc++"]
+    job.run(*common, *includes, *preprocess, job.file, "-o", "in.ii")
     job.run(harness.rewriter, "in.ii", "lesson.ii")
     # Lessons read cells as words, as GPU code does; nvcc's optimiser allows it and g++'s must too.
     flags = ["-O3", "-fno-strict-aliasing", "-fno-semantic-interposition"]
@@ -125,7 +132,7 @@ def _build_for_gpu(job: _Job) -> str:
     messages = job.run(*nvcc, *flags, "-c", job.file, "-o", "lesson.o")
     if cuda.gpu is not None:
         platform = harness.common / "worker/platform_gpu.cpp"
-        parts = ["lesson.o", platform, *harness.gpu_archives, *cuda.cupti_flags()]
+        parts: list[str | Path] = ["lesson.o", platform, *harness.gpu_archives, *cuda.cupti_flags()]
         # The device linker has nothing to do, and cannot read Meson's thin archives.
         job.run(*nvcc, "-std=c++20", "-O1", "--no-device-link", *parts, "-o", "worker")
     return messages

@@ -22,9 +22,10 @@ from grading.classroom.selection import Selector, Submission
 from grading.classroom.text import count
 from grading.classroom.timing import gpu_name, time_class
 from grading.errors import CourseError
+from grading.handover import LIFE
 from grading.harness import built_harness
 from grading.manifest import Lesson, graded_lessons, load_lessons
-from grading.setup import ensure_built, ensure_optional
+from grading.setup import ensure_optional
 from grading.starter import starter_text
 
 _REVIEWS_SHOWN = 10
@@ -73,9 +74,7 @@ def _set_up(settings: Settings) -> str | None:
     if not settings.timing:
         built_harness()
         return None
-    gpu = gpu_name(built_harness())
-    ensure_built("life")
-    return gpu
+    return gpu_name(built_harness(LIFE))
 
 
 def _grade_files(settings: Settings, grader: Grader, submissions: Sequence[Submission]) -> str:

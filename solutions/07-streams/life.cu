@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
-#include <vector>
 
 #include "cuda/check.cuh"
 #include "life/lesson.hpp"
@@ -146,7 +145,6 @@ Stream create_stream() {
   return Stream(stream);
 }
 
-constexpr int stream_count = 4;
 constexpr int strip_count = 16;
 
 class StreamedLife : public life::HostSimulation {
@@ -156,37 +154,31 @@ class StreamedLife : public life::HostSimulation {
         strip_height_(divide_rounding_up(config.height, strip_count)),
         board_(allocate_on_host(layout_.size())),
         current_(allocate_on_device(layout_.size())),
-        next_(allocate_on_device(layout_.size())) {
-    for (int i = 0; i < stream_count; ++i) streams_.push_back(create_stream());
-  }
+        next_(allocate_on_device(layout_.size())) {}
 
   Cell* row(int y) override { return board_.get() + layout_.index(0, y); }
 
   void step() override {
-    // TODO 2 (9 lines): do this strip by strip, giving the strips to the streams in turn.
-    // A strip's upload must reach one row past its end, and no row should be uploaded twice.
-    // TODO 3 (2 lines): the top of a strip arrives with the strip before, in another stream.
-    // Use the event uploaded_ to make each upload wait for the last one.
+    // TODO 2 (5 more lines): do all this strip by strip, strip_height_ rows at a time.
+    // A strip's upload must reach one row past its end, and no row may be uploaded twice.
     // STARTER: const Rows whole_board{0, layout_.height};
-    // STARTER: upload(whole_board, nullptr);
-    // STARTER: compute(whole_board, nullptr);
-    // STARTER: download(whole_board, nullptr);
+    // STARTER: upload(whole_board, uploads_.get());
+    // STARTER: hand_over(uploads_.get(), kernels_.get());
+    // STARTER: compute(whole_board, kernels_.get());
+    // STARTER: hand_over(kernels_.get(), downloads_.get());
+    // STARTER: download(whole_board, downloads_.get());
     // BEGIN SOLUTION
     int rows_uploaded = 0;
-    for (int i = 0; i * strip_height_ < layout_.height; ++i) {
-      const Rows strip{i * strip_height_, std::min((i + 1) * strip_height_, layout_.height)};
+    for (int begin = 0; begin < layout_.height; begin += strip_height_) {
+      const Rows strip{begin, std::min(begin + strip_height_, layout_.height)};
       const Rows new_rows{rows_uploaded, std::min(strip.end + 1, layout_.height)};
       rows_uploaded = new_rows.end;
-      cudaStream_t stream = streams_[i % stream_count].get();
 
-      // Chaining the uploads costs nothing, since they share one link anyway. A wait refers to the
-      // event's latest record, so one event serves the whole chain.
-      CUDA_CHECK(cudaStreamWaitEvent(stream, uploaded_.get()));
-      upload(new_rows, stream);
-      CUDA_CHECK(cudaEventRecord(uploaded_.get(), stream));
-
-      compute(strip, stream);
-      download(strip, stream);  // Overwrites only rows that the chain has uploaded already.
+      upload(new_rows, uploads_.get());
+      hand_over(uploads_.get(), kernels_.get());
+      compute(strip, kernels_.get());
+      hand_over(kernels_.get(), downloads_.get());
+      download(strip, downloads_.get());  // Overwrites only rows that have been uploaded already.
     }
     // END SOLUTION
 
@@ -197,6 +189,16 @@ class StreamedLife : public life::HostSimulation {
   }
 
  private:
+  // What is queued in `to` from now on waits for all that has been queued in `from` so far.
+  void hand_over(cudaStream_t from, cudaStream_t to) {
+    // TODO 3 (2 lines): record the event milestone_ in one stream, and make the other wait for it.
+    // BEGIN SOLUTION
+    // A wait refers to the event's latest record, so one event serves every hand-over.
+    CUDA_CHECK(cudaEventRecord(milestone_.get(), from));
+    CUDA_CHECK(cudaStreamWaitEvent(to, milestone_.get()));
+    // END SOLUTION
+  }
+
   // These three queue their work in a stream, and return at once.
 
   void upload(Rows rows, cudaStream_t stream) {
@@ -229,8 +231,10 @@ class StreamedLife : public life::HostSimulation {
   HostCells board_;
   DeviceCells current_;
   DeviceCells next_;
-  std::vector<Stream> streams_;
-  Event uploaded_ = create_event();
+  Stream uploads_ = create_stream();
+  Stream kernels_ = create_stream();
+  Stream downloads_ = create_stream();
+  Event milestone_ = create_event();
 };
 
 std::unique_ptr<life::Simulation> make_simulation(const life::Config& config) {

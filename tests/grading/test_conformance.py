@@ -14,6 +14,8 @@ class Conformance(unittest.TestCase):
 
     def check(self, source):
         recorded = source.with_suffix(".txt").read_text()
-        for flavour in (Flavour.CHECKED, Flavour.FAST):
+        # The fast build watches no memory access.
+        needs_diagnosis = source.stem in ("fault_null", "fault_misaligned")
+        for flavour in [Flavour.CHECKED] if needs_diagnosis else [Flavour.CHECKED, Flavour.FAST]:
             with self.subTest(flavour.value):
                 self.assertEqual(on_emulator(source, flavour), recorded)

@@ -69,18 +69,18 @@ LESSON_CHECK(Lesson07, Creates, technique(0), "TODO 1: streams are created") {
                         "Work in one stream runs in order, so overlap takes at least two."));
 }
 
-LESSON_CHECK(Lesson07, Strips, new_idea(technique(2)), "TODO 2: strips go to several streams") {
+LESSON_CHECK(Lesson07, Strips, new_idea(technique(2)), "TODO 2: the board goes strip by strip, through several streams") {
   std::set<std::uint32_t> streams;
   for (const Operation& operation : run().step()) streams.insert(operation.stream);
   run().require(run().tally().launches >= 2 && streams.size() >= 2,
                 Mistake("no-strips",
                         text("A step has ", counted(run().tally().launches, "kernel"), " and uses ",
                              counted(streams.size(), "stream")),
-                        "Cut the board into strips of rows, and give each strip's upload, kernel "
-                        "and download to one of several streams."));
+                        "Cut the board into strips of rows, each with an upload, a kernel and a "
+                        "download of its own, and spread that work over several streams."));
 }
 
-LESSON_CHECK(Lesson07, Ordered, technique(1), "TODO 3: no strip races with its neighbours") {
+LESSON_CHECK(Lesson07, Ordered, technique(1), "TODO 3: no stream races with another") {
   run().forbid("stream-race");
 }
 

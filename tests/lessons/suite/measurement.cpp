@@ -38,8 +38,10 @@ Measurement::Measurement(Size size) : board_(soup(size.width, size.height)) {
     }
     step_ = trial_.last_reply().trace.operations;
     tally_ = worker::tally(step_);
+    first_diagnoses_ = trace().diagnoses;
     if (stopped_by_) return;
     const StoredBoard result = trial_.store();
+    first_diagnoses_ = trace().diagnoses;
     first_result_ = result.cells;
     row_allocations_ = std::max(row_allocations_, result.rows.allocations);
     trial_.advance(1);
@@ -65,7 +67,9 @@ void Measurement::require(bool reached, const Mistake& missing) const {
 }
 
 void Measurement::forbid(std::string_view cause) const {
-  if (const Diagnosis* found = trial_.find(cause)) throw Mistake(*found);
+  for (const Diagnosis& found : first_diagnoses_) {
+    if (found.cause == cause) throw Mistake(found);
+  }
   if (stopped_by_) throw Mistake(*stopped_by_);
 }
 

@@ -40,6 +40,7 @@ class Measurement {
   // For a TODO that is checked before the lesson can play Life. If it is not `reached`, throws what
   // stopped the lesson, or else `missing`.
   void require(bool reached, const Mistake& missing) const;
+  // Looks at the first step alone: in a second, a missing wait would pass for other mistakes too.
   void forbid(std::string_view cause) const;
   // Technique counts only for code that does the work: at least 90% of the cells must be right.
   void require_mostly_life() const;
@@ -55,6 +56,7 @@ class Measurement {
   std::optional<Board> first_result_;
   std::vector<Operation> step_;
   worker::Tally tally_;
+  std::vector<Diagnosis> first_diagnoses_;
   std::vector<cuda_emulator::Resource> acquired_later_;
   int row_allocations_ = 0;
 };

@@ -1,0 +1,113 @@
+"""What holds for every lesson: its starter, its TODOs, its solution and its page."""
+
+import itertools
+import re
+import unittest
+
+from answers import for_each, grade
+
+from grading import paths, report
+from grading.check import CheckOptions, check_lesson
+from grading.checkout import work_dir
+from grading.cuda_tools import find_cuda_tools
+from grading.harness import built_harness
+from grading.manifest import load_lessons
+from grading.results import Status
+from grading.starter import BEGIN, END, STARTER, read_source, starter_text
+
+LESSONS = load_lessons()
+TODO = re.compile(r"// TODO (\d+)")
+
+
+def solved_through(solution, last_todo):
+    """The file of a student who has done the TODOs up to this one."""
+    lines, todo, in_solution = [], 0, False
+    for line in solution.splitlines():
+        if found := TODO.search(line):
+            todo = int(found[1])
+        if line.strip() in (BEGIN, END):
+            in_solution = line.strip() == BEGIN
+        elif STARTER in line:
+            lines += [line.replace(STARTER, "")] if todo > last_todo else []
+        elif not in_solution or todo <= last_todo:
+            lines.append(line)
+    return "\n".join(lines)
+
+
+def each_lesson(lessons=LESSONS):
+    return for_each(lessons, lambda lesson: lesson.number)
+
+
+@each_lesson()
+class Starters(unittest.TestCase):
+    def check(self, lesson):
+        untouched = grade(lesson, "\ufeff" + starter_text(lesson).replace("\n", "\r\n"))
+        self.assertEqual((untouched.status, untouched.points), (Status.NOT_STARTED, 0))
+        self.assertRegex(report.full_report(lesson, untouched), r"\A.*TODO 1 at answer:\d+\Z")
+
+        cuda = find_cuda_tools(built_harness())
+        commented = grade(lesson, starter_text(lesson) + "// Begun.\n", cuda=cuda)
+        self.assertEqual((commented.status, commented.points), (Status.FAILED, 0))
+        self.assertEqual(commented.notes, [], "a starter compiles without a warning")
+        self.assertNotEqual(getattr(commented.beside.get("nvcc"), "status", ""), "failed")
+
+
+@each_lesson()
+class EachTodoShowsProgress(unittest.TestCase):
+    def check(self, lesson):
+        solution = read_source(lesson.solution_file)
+        todos = sorted({int(number) for number in TODO.findall(solution)})
+        passed_before, points_before = set(), 0
+        for todo in todos:
+            result = grade(lesson, solved_through(solution, todo))
+            passed = {check.title for check in result.checks if check.passed}
+            own = {check.title for check in result.checks if f"TODO {todo}" in check.title}
+            self.assertLessEqual(own, passed, f"after TODO {todo}:\n{result.feedback}")
+            self.assertLess(passed_before, passed, f"after TODO {todo}:\n{result.feedback}")
+            self.assertLessEqual(points_before, result.points)
+            passed_before, points_before = passed, result.points
+        self.assertEqual((result.status, result.points), (Status.PASSED, lesson.points))
+
+
+@each_lesson()
+class Solutions(unittest.TestCase):
+    def check(self, lesson):
+        harness = built_harness()
+        options = CheckOptions(work_dir(lesson, "solution"), 2**64 - 1, find_cuda_tools(harness))
+        result = check_lesson(harness, lesson, lesson.solution_file, options)
+        self.assertTrue(result.all_passed, report.full_report(lesson, result))
+        self.assertEqual(result.notes, [])
+
+
+@for_each(list(itertools.pairwise(LESSONS)), lambda pair: pair[1].number)
+class LastLessonsAnswer(unittest.TestCase):
+    def check(self, pair):
+        last, lesson = pair
+        result = grade(lesson, read_source(last.solution_file))
+        failed = {check.kind for check in result.checks if not check.passed} - {"optional"}
+        self.assertEqual((result.status, result.points), (Status.FAILED, 0))
+        self.assertEqual(failed, {"technique"})
+
+
+@each_lesson()
+class Pages(unittest.TestCase):
+    def check(self, lesson):
+        page = (lesson.folder / "README.md").read_text()
+        for todo in set(TODO.findall(starter_text(lesson))):
+            self.assertIn(f"TODO {todo}", page)
+        hints = (lesson.folder / "hints.md").read_text()
+        self.assertEqual(re.findall(r"^## Hint (\d)", hints, re.MULTILINE), ["1", "2", "3"])
+
+
+class Links(unittest.TestCase):
+    def test_every_link_leads_somewhere(self):
+        pages = [*paths.ROOT.glob("*.md"), *paths.ROOT.glob("docs/*.md")]
+        for page in [*pages, *paths.LESSONS.glob("*/README.md")]:
+            for target, anchor in re.findall(r"\]\(([^):#\s]*)#?([\w-]*)\)", page.read_text()):
+                with self.subTest(page=str(page), link=f"{target}#{anchor}"):
+                    linked = page.parent / target if target else page
+                    self.assertTrue(linked.exists())
+                    if anchor:
+                        titles = re.findall(r"^#+ (.*)", linked.read_text().lower(), re.MULTILINE)
+                        slugs = [re.sub(r"[^\w -]", "", one).replace(" ", "-") for one in titles]
+                        self.assertIn(anchor, slugs)
