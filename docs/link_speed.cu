@@ -1,5 +1,5 @@
-// How fast can a 20,000 x 20,000 board cross this machine's link? No lesson that sends the board
-// there and back can beat the last line.
+// How fast can a 20,000 x 20,000 board cross this machine's link? Lessons 05 and 06 pay for the
+// first two lines, one after the other. Lesson 07 can hope for the third.
 //
 //   nvcc -O2 -Icommon docs/link_speed.cu -o build/link_speed && build/link_speed
 #include <algorithm>

@@ -48,10 +48,12 @@ class Request:
     hidden: list[str]
 
 
-def _needed_to_build(harness: Harness) -> list[Path]:
+def needed_to_build(harness: Harness) -> list[Path]:
     """Of common/life only the headers, because the reference's source is an answer."""
     sources = [harness.common / name for name in ("cuda", "emulator", "worker")]
     built = [harness.rewriter, harness.emulator, harness.worker_library, *harness.gpu_archives]
+    # Meson's archives are thin: they only name the objects in the folder beside them.
+    built += [archive.with_suffix(".a.p") for archive in harness.gpu_archives]
     return [*sources, *sorted(harness.common.glob("life/*.hpp")), *filter(Path.exists, built)]
 
 
@@ -62,7 +64,7 @@ def _prefix(request: Request, harness: Harness, limits: sandbox.Limits) -> list[
     if request.confinement == "other-user":
         return sandbox.as_spare_user(work, limits)
     hidden = [paths.ROOT, paths.build_dir(), *map(Path, request.hidden)]
-    return sandbox.Bubblewrap(_needed_to_build(harness), hidden).prefix(work, limits)
+    return sandbox.Bubblewrap(needed_to_build(harness), hidden).prefix(work, limits)
 
 
 def _options(request: Request, harness: Harness, lesson: Lesson) -> CheckOptions:
