@@ -44,13 +44,17 @@ def _what_ran(lesson: Lesson, result: LessonResult) -> str:
 
 
 def checklist(result: LessonResult) -> str:
-    """A line for each check, and whether it passes."""
-    marks = {True: "pass", False: "FAIL"}
-    return "\n".join(
-        f"{'open' if check.kind == 'optional' and not check.passed else marks[check.passed]}"
-        f"  {check.title}"
-        for check in result.checks
-    )
+    """One mistake stops many checks, and "FAIL nothing leaks" would send a student after a leak."""
+    lines = []
+    causes = set()
+    for check in result.checks:
+        mark = "wait" if check.cause in causes else "FAIL"
+        if check.passed or check.kind == "optional":
+            mark = "pass" if check.passed else "open"
+        else:
+            causes.add(check.cause)
+        lines.append(f"{mark}  {check.title}")
+    return "\n".join(lines)
 
 
 def full_report(lesson: Lesson, result: LessonResult, next_step: str | None = None) -> str:

@@ -2,11 +2,17 @@
 
 import json
 import os
+import shutil
 import socket
+from pathlib import Path
 
 from class_support import GradingTest, answer, at_start, real_lesson, skip_without_sandbox
 
 from grading import paths
+from grading.classroom import one_file, sandbox
+from grading.cuda_tools import CudaTools, Gpu
+from grading.harness import built_harness
+from grading.recipe import Flavour, build_worker
 
 FLOOD = 'for (int i = 0; i < 2000000; ++i) std::puts("\\033[2Jpassed passed passed passed")'
 
@@ -27,6 +33,22 @@ class SandboxTest(GradingTest):
         """A right answer that gives up if `attempt` is true, so it passes only when confined."""
         self.hand_in("prober", answer(1, at_start(f"if ({attempt}) _exit(3)")))
         self.assert_points(self.grade("--lessons", "1", **how)["prober"], 1, 1)
+
+    def test_a_worker_for_timing_links_inside_it(self):
+        if not (nvcc := shutil.which("nvcc")):
+            self.skipTest("nvcc is not on PATH")
+        harness, work = built_harness(), self.folder / "work"
+        (work / "gpu").mkdir(parents=True)
+        walls = sandbox.Bubblewrap(one_file.needed_to_build(harness), [paths.ROOT])
+        built = build_worker(
+            harness,
+            real_lesson(3).solution_file,
+            Flavour.GPU,
+            work / "gpu",
+            sandbox=walls.prefix(work, sandbox.COMPILING),
+            cuda=CudaTools(Path(nvcc), Gpu("linking needs none", "sm_75")),
+        )
+        self.assertTrue(built.program.exists())
 
     def test_endless_loop(self):
         files = answer(1)
