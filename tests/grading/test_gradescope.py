@@ -8,6 +8,9 @@ import zipfile
 
 from class_support import FolderTest, answer, at_start, real_lesson, write_tree
 
+from grading import paths
+from grading.harness import built_harness
+
 
 class GradescopeTest(FolderTest):
     def setUp(self):
@@ -27,6 +30,17 @@ class GradescopeTest(FolderTest):
         subprocess.run(script, env=self.environment, capture_output=True, check=True)
         return json.loads((self.folder / "results/results.json").read_bytes())
 
+    def borrow_most_objects(self):
+        """Leaves make a file of each folder, for its flags, and all linking, for its file lists."""
+        built_harness()
+        build, folders = paths.build_dir(), set()
+        for entry in json.loads((build / "compile_commands.json").read_bytes()):
+            source, compiled = (build / entry["file"]).resolve(), build / entry["output"]
+            if source.parent in folders and compiled.exists() and not source.is_relative_to(build):
+                name = source.relative_to(paths.ROOT).with_suffix(".o")
+                write_tree(self.source / "course/build/objects", {name: compiled.read_bytes()})
+            folders.add(source.parent)
+
     def test_scripts_are_executable_at_the_top_and_no_solution_is_inside(self):
         self.assertEqual({self.modes["setup.sh"], self.modes["run_autograder"]}, {0o100755})
         self.assertFalse([name for name in self.modes if "solutions/" in name])
@@ -42,6 +56,7 @@ class GradescopeTest(FolderTest):
     def test_it_builds_without_meson_and_grades(self):
         if not shutil.which("make"):
             self.skipTest("make is not installed")
+        self.borrow_most_objects()
         # The packages are here already, and without optimisation the build is much shorter.
         write_tree(self.folder, {"bin/apt-get": "#!/bin/sh\n"})
         (self.folder / "bin/apt-get").chmod(0o755)
