@@ -1,10 +1,21 @@
 """The parts of `./course grade --timing` that need no GPU."""
 
+import shutil
+from pathlib import Path
 from unittest import mock
 
-from class_support import FIRST, KERNEL, FolderTest, answer, at_start, real_lesson, write_tree
+from class_support import (
+    FIRST,
+    KERNEL,
+    FolderTest,
+    answer,
+    at_start,
+    real_lesson,
+    skip_without_sandbox,
+    write_tree,
+)
 
-from grading.classroom import measure
+from grading.classroom import measure, one_file
 from grading.classroom.conditions import Conditions
 from grading.classroom.gradebook import grade_of
 from grading.classroom.jobs import Grader
@@ -13,6 +24,7 @@ from grading.classroom.store import Store
 from grading.classroom.students import Student
 from grading.classroom.timing import time_class
 from grading.classroom.verdict import Timing, Verdict
+from grading.cuda_tools import CudaTools, Gpu
 from grading.errors import CourseError
 from grading.handover import LIFE
 from grading.harness import built_harness
@@ -38,6 +50,27 @@ class BenchTest(FolderTest):
         ((name, source),) = answer(2).items()
         idle = source.replace("void step() override {", "void step() override { return;")
         self.assertEqual(self.timing({name: idle}), Timing(problem="wrong board, so not timed"))
+
+
+class GpuWorkerTest(FolderTest):
+    def test_nvcc_builds_it_inside_the_sandbox(self):
+        skip_without_sandbox(self)
+        if not (nvcc := shutil.which("nvcc")):
+            self.skipTest("nvcc is not on PATH")
+        built_harness()
+        store, work = Store(self.folder / "store"), self.folder / "work"
+        work.mkdir()
+        source = store.keep(KERNEL.solution_file.read_bytes())
+        request = one_file.Request(
+            "time", KERNEL.name, source, str(store.folder), str(work), 1, "bubblewrap", []
+        )
+        tools = CudaTools(Path(nvcc), Gpu("A GPU", "sm_80"))
+        with (
+            mock.patch.object(one_file, "find_cuda_tools", return_value=tools),
+            mock.patch.object(measure, "bench", return_value=Timing()),
+        ):
+            timing = one_file.answer(request)
+        self.assertTrue((work / "gpu/worker").exists(), timing)
 
 
 class ClassTimingTest(FolderTest):
