@@ -7,14 +7,40 @@ __global__ void intrinsics(int* out, unsigned a, unsigned b, unsigned c) {
   const int i = static_cast<int>(a);
   const int j = static_cast<int>(b);
   const unsigned long long both = 1ULL * a << 32 | b;
-  const long long results[intrinsic_count] = {
-      __popc(a), __popcll(both), __ffs(i), __ffsll(both), __clz(i), __clzll(both), __brev(a),
-      __funnelshift_l(a, b, c), __funnelshift_r(a, b, c), __funnelshift_lc(a, b, c),
-      __funnelshift_rc(a, b, c), __byte_perm(a, b, c & 0x7777), __mul24(i, j), __umul24(a, b),
-      __mulhi(i, j), __umulhi(a, b), __sad(i, j, c), __usad(a, b, c), __vadd4(a, b), __vsub4(a, b),
-      __vminu4(a, b), __vmaxu4(a, b), __vseteq4(a, b), __vsetne4(a, b), __vsetltu4(a, b),
-      __vsetgeu4(a, b), __vcmpeq4(a, b), __vcmpgtu4(a, b), __vcmpleu4(a, b), min(i, j), max(i, j),
-      min(a, j), umax(a, b), __ldg(out + intrinsic_count)};
+  const long long results[intrinsic_count] = {__popc(a),
+                                              __popcll(both),
+                                              __ffs(i),
+                                              __ffsll(both),
+                                              __clz(i),
+                                              __clzll(both),
+                                              __brev(a),
+                                              __funnelshift_l(a, b, c),
+                                              __funnelshift_r(a, b, c),
+                                              __funnelshift_lc(a, b, c),
+                                              __funnelshift_rc(a, b, c),
+                                              __byte_perm(a, b, c & 0x7777),
+                                              __mul24(i, j),
+                                              __umul24(a, b),
+                                              __mulhi(i, j),
+                                              __umulhi(a, b),
+                                              __sad(i, j, c),
+                                              __usad(a, b, c),
+                                              __vadd4(a, b),
+                                              __vsub4(a, b),
+                                              __vminu4(a, b),
+                                              __vmaxu4(a, b),
+                                              __vseteq4(a, b),
+                                              __vsetne4(a, b),
+                                              __vsetltu4(a, b),
+                                              __vsetgeu4(a, b),
+                                              __vcmpeq4(a, b),
+                                              __vcmpgtu4(a, b),
+                                              __vcmpleu4(a, b),
+                                              min(i, j),
+                                              max(i, j),
+                                              min(a, j),
+                                              umax(a, b),
+                                              __ldg(out + intrinsic_count)};
   for (int k = 0; k < intrinsic_count; ++k) out[k] = static_cast<int>(results[k]);
 }
 

@@ -5,7 +5,8 @@ __global__ void nothing() {}
 __global__ void __launch_bounds__(64) bounded() {}
 
 // CUDA 12 says cudaErrorInvalidConfiguration where CUDA 13 says cudaErrorInvalidValue.
-void show_launch(const char* label) {
+void show_launch(const char* label, void (*kernel)(), dim3 grid, dim3 block, int shared = 0) {
+  kernel<<<grid, block, shared>>>();
   const cudaError_t waited = cudaDeviceSynchronize();
   const cudaError_t peeked = cudaPeekAtLastError();
   const cudaError_t taken = cudaGetLastError();
@@ -14,9 +15,7 @@ void show_launch(const char* label) {
               peeked == taken, cudaGetLastError());
 }
 
-#define LAUNCH(kernel, ...)  \
-  kernel<<<__VA_ARGS__>>>(); \
-  show_launch(#kernel " " #__VA_ARGS__)
+#define LAUNCH(kernel, ...) show_launch(#kernel " " #__VA_ARGS__, kernel, __VA_ARGS__)
 
 int main() {
   LAUNCH(nothing, 1, 1024);

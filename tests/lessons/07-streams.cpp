@@ -69,7 +69,8 @@ LESSON_CHECK(Lesson07, Creates, technique(0), "TODO 1: streams are created") {
                         "Work in one stream runs in order, so overlap takes at least two."));
 }
 
-LESSON_CHECK(Lesson07, Strips, new_idea(technique(2)), "TODO 2: the board goes strip by strip, through several streams") {
+LESSON_CHECK(Lesson07, Strips, new_idea(technique(2)),
+             "TODO 2: the board goes strip by strip, through several streams") {
   std::set<std::uint32_t> streams;
   for (const Operation& operation : run().step()) streams.insert(operation.stream);
   run().require(run().tally().launches >= 2 && streams.size() >= 2,

@@ -71,7 +71,8 @@ class Rewriter {
     if (token == "__global__") {
       // A kernel's attributes are found by its address, so it must stay one function.
       output_[index] = "__attribute__((noipa))";
-    } else if (is_space_qualifier(token) || (token == "__noinline__" && tokens_[index - 1] != "(")) {
+    } else if (is_space_qualifier(token) ||
+               (token == "__noinline__" && tokens_[index - 1] != "(")) {
       erase(index, index + 1);
     } else if (token == "__launch_bounds__") {
       erase(index, tokens_.after(index + 1));

@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# A student's whole route, in a copy of the project: `meson test` fails every starter with one line,
+# passes every solution, and lets a broken lesson fail alone.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+unset COURSE_BUILD_DIR
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+mkdir "$scratch/my course"
+git ls-files -z --cached --others --exclude-standard | xargs -0 cp --parents -t "$scratch/my course"
+cd "$scratch/my course"
+lessons=$(find solutions -name 'life.*' | wc -l)
+
+# expect PASSED FAILED
+expect() {
+  meson test -C build >log || true
+  if ! grep -qE "^Ok: +$1 *$" log || ! grep -qE "^Fail: +$2 *$" log; then
+    cat log
+    echo "expected $1 lessons to pass and $2 to fail" >&2
+    exit 1
+  fi
+}
+
+./course
+expect 0 "$lessons"
+[[ $(grep -c ': not started\. Read .* then do TODO 1 at ' log) == "$lessons" ]]
+
+(cd solutions && cp --parents ./*/life.* ../lessons)
+expect "$lessons" 0
+
+echo 'not C++' >>lessons/03-naive-kernel/life.cu
+expect $((lessons - 1)) 1
+
+meson test -C build --benchmark --test-args='--lessons 02 --size 64x64' >log
+grep '^02-flattened-arrays .*x$' log
