@@ -33,14 +33,15 @@ void Worker::Descriptor::reset(int descriptor) {
   descriptor_ = descriptor;
 }
 
-Worker::Worker(const std::vector<std::string>& command, Settings settings) : settings_(settings) {
+Worker::Worker(const std::vector<std::string>& command, Settings settings)
+    : settings_(std::move(settings)) {
   std::array<int, 2> ends{};
   Descriptor their_socket;
   Descriptor their_output;
   check(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "socketpair");
   socket_.reset(ends[0]);
   their_socket.reset(ends[1]);
-  if (!settings.shows_output) {
+  if (!settings_.shows_output) {
     check(pipe2(ends.data(), O_CLOEXEC), "pipe");
     output_pipe_.reset(ends[0]);
     their_output.reset(ends[1]);
@@ -56,7 +57,7 @@ Worker::Worker(const std::vector<std::string>& command, Settings settings) : set
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  if (!settings.shows_output) {
+  if (!settings_.shows_output) {
     posix_spawn_file_actions_adddup2(&actions, their_output.get(), STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, their_output.get(), STDERR_FILENO);
   }

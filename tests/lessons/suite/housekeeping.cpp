@@ -79,9 +79,9 @@ void releases_everything() {
   // What is acquired once for the whole process is no leak, so two lifetimes are compared.
   Trial trial;
   step_once(trial);
-  const std::vector<Resource> after_one = trial.finish();
+  std::vector<Resource> after_one = trial.finish();
   step_once(trial);
-  const std::vector<Resource> after_two = trial.finish();
+  std::vector<Resource> after_two = trial.finish();
   trial.require_no_errors();
 
   std::map<Space, std::int64_t> growth;
@@ -91,11 +91,11 @@ void releases_everything() {
           sign * static_cast<std::int64_t>(is_handle(resource) ? 1 : resource.bytes);
     }
   }
-  for (auto resource = after_two.rbegin(); resource != after_two.rend(); ++resource) {
+  std::reverse(after_two.begin(), after_two.end());  // The newest is the likeliest leak.
+  for (const Resource& resource : after_two) {
     // The host's heap may grow a little for honest reasons, such as a log.
-    const std::int64_t allowed =
-        resource->space == Space::heap ? small_board().cell_count() - 1 : 0;
-    if (growth[resource->space] > allowed) leaked(*resource);
+    const std::int64_t allowed = resource.space == Space::heap ? small_board().cell_count() - 1 : 0;
+    if (growth[resource.space] > allowed) leaked(resource);
   }
 }
 
