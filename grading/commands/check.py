@@ -30,9 +30,11 @@ def register(commands: Commands) -> None:
     )
 
 
-def _after(lesson: Lesson, course: list[Lesson]) -> str | None:
+def _after(lesson: Lesson, course: list[Lesson]) -> str:
     later = course[course.index(lesson) + 1 :]
-    return f"read {paths.shown(later[0].folder / 'README.md')}" if later else None
+    if not later:
+        return "that was the last lesson. See what you have gained: ./course bench"
+    return f"read {paths.shown(later[0].folder / 'README.md')}"
 
 
 def _run(options: argparse.Namespace) -> int:

@@ -42,6 +42,10 @@ int main() {
   const int replacement = 7;
   SHOW(cudaMemcpyToSymbol(factors, &replacement, sizeof(int), sizeof(int)));
   SHOW(cudaMemcpyToSymbol(factors, &replacement, sizeof(int), sizeof factors));
+  SHOW(cudaMemcpy(factors, &replacement, sizeof(int), cudaMemcpyHostToDevice));
+  void* address = nullptr;
+  SHOW(cudaGetSymbolAddress(&address, total));
+  SHOW(cudaMemcpy(address, &replacement, sizeof(int), cudaMemcpyHostToDevice));
   symbols<<<1, 3>>>(few.get());
   few.show("constants");
   int sum = 0;

@@ -9,6 +9,24 @@ bool holds_a_board(std::uint64_t bytes) {
   return static_cast<double>(bytes) >= Measurement::of().cells() / 8;
 }
 
+void require_copy(const Measurement& run, OperationKind kind, const Mistake& missing) {
+  std::uint64_t bytes = 0;
+  cuda_emulator::Site site;
+  for (const Operation& operation : run.step()) {
+    if (operation.kind != kind) continue;
+    bytes += operation.bytes;
+    site = operation.site;
+  }
+  run.require(bytes > 0, missing);
+  run.require(holds_a_board(bytes),
+              Mistake("copy-too-small",
+                      text("Only ", counted(bytes, "byte"), " are copied, for ",
+                           run.board().cell_count(), " cells"),
+                      "The size is the number of cells times the size of one. sizeof of a pointer "
+                      "or a vector says nothing about what it holds.",
+                      {{"the copy is", site}}));
+}
+
 LESSON_CHECK(Lesson03, Allocates, new_idea(technique(1)), "TODO 1: there is room on the device") {
   const Measurement& run = Measurement::of();
   run.require(holds_a_board(run.bytes_acquired(Space::device) + run.bytes_acquired(Space::managed)),
@@ -21,14 +39,14 @@ LESSON_CHECK(Lesson03, Copies, new_idea(technique(1)),
   const Measurement& run = Measurement::of();
   if (holds_a_board(run.bytes_acquired(Space::managed))) return;  // The driver does the copying.
   keeps_kernels_in_device_memory(run);
-  run.require(holds_a_board(run.tally().bytes_uploaded),
-              Mistake("no-upload", "step() does not copy the board to the device",
-                      "The course may edit the host's board between steps, so each step begins "
-                      "with a cudaMemcpy from host to device."));
-  run.require(holds_a_board(run.tally().bytes_downloaded),
-              Mistake("no-download", "step() does not copy a board back to the host",
-                      "The host cannot read device memory, so each step ends with a cudaMemcpy "
-                      "from device to host."));
+  require_copy(run, OperationKind::upload,
+               Mistake("no-upload", "step() does not copy the board to the device",
+                       "The course may edit the host's board between steps, so each step begins "
+                       "with a cudaMemcpy from host to device."));
+  require_copy(run, OperationKind::download,
+               Mistake("no-download", "step() does not copy a board back to the host",
+                       "The host cannot read device memory, so each step ends with a cudaMemcpy "
+                       "from device to host."));
 }
 
 LESSON_CHECK(Lesson03, Launches, new_idea(technique(1)), "TODO 3: a kernel is launched") {

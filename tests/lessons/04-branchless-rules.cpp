@@ -62,7 +62,8 @@ LESSON_CHECK(Lesson04, Branchless, new_idea(technique(9)),
         "branch-on-cell-values", "A thread's path depends on what the cells hold",
         "In this exercise if, ?:, && and || all count as branches, and so does a loop "
         "whose length varies. A comparison is already 0 or 1: combine those with & and |. "
-        "Branches on a thread's position, such as the bounds tests, may stay.",
+        "Branches on a thread's position, such as the bounds tests, may stay, but keep cells out "
+        "of their && and ||: write inside ? cell : 0.",
         {{"code runs for some boards and not for others", branch_among(different, usual)}});
   }
 }

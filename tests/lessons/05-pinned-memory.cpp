@@ -43,7 +43,7 @@ LESSON_CHECK(Lesson05, Timed, new_idea(technique(3)), "TODO 3: a copy is timed w
   run.require(run.trace().timed_copies > 0,
               Mistake("copy-not-timed", "No copy is timed",
                       "Record one event before a copy and one after it, wait for the second, and "
-                      "then ask cudaEventElapsedTime."));
+                      "then ask cudaEventElapsedTime, giving it the earlier event first."));
 }
 
 LESSON_PLAYS_LIFE(Lesson05, correctness(2))

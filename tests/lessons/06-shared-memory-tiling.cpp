@@ -40,7 +40,8 @@ LESSON_CHECK(Lesson06, Budget, new_idea(technique(7)),
     throw Mistake("too-many-global-loads",
                   text(two_decimals(per_cell(counts().global_loads)),
                        " global loads a cell; the budget is 2"),
-                  "Load each cell of a tile once, and read all nine cells of a neighbourhood from "
+                  "Share the loading of a tile among its threads, and read all nine cells of a "
+                  "neighbourhood from "
                   "the tile. If you do that already, the tile is too small: the smaller it is, the "
                   "more of it is halo.");
   }
@@ -65,7 +66,7 @@ LESSON_CHECK(Lesson06, Words, optional_step,
     throw Mistake(
         "one-cell-a-thread", "TODO 4 is still open",
         "It earns no points, but it is the step that makes this kernel faster than "
-        "lesson 04's. It is done at half a thread and half a global load a cell, or less.");
+        "lesson 05's. It is done at half a thread and half a global load a cell, or less.");
   }
 }
 

@@ -75,7 +75,8 @@ LESSON_CHECK(Lesson07, Strips, new_idea(technique(2)),
   for (const Operation& operation : run().step()) streams.insert(operation.stream);
   run().require(run().tally().launches >= 2 && streams.size() >= 2,
                 Mistake("no-strips",
-                        text("A step has ", counted(run().tally().launches, "kernel"), " and uses ",
+                        text("On a board of 60 x 1100 cells, a step has ",
+                             counted(run().tally().launches, "kernel"), " and uses ",
                              counted(streams.size(), "stream")),
                         "Cut the board into strips of rows, each with an upload, a kernel and a "
                         "download of its own, and spread that work over several streams."));

@@ -68,6 +68,8 @@ Place parse_place(std::string_view place) {
 
 // g++ drops all that comes before a label's last dot, which beheads a signature with `...` in it.
 std::string signature_of(std::string_view label, std::string_view symbol) {
+  label =
+      label.substr(0, label.find(" [with "));  // A template's arguments say nothing of its side.
   const std::size_t opener = label.find('(');
   if (opener != std::string_view::npos && opener < label.find(')')) return std::string(label);
   const std::string mangled(symbol.substr(symbol.rfind(':') + 1));
@@ -93,7 +95,7 @@ CallGraph parse_graph(std::string_view rest) {
   return graph;
 }
 
-// "std::min" from "constexpr const _Tp& std::min(const _Tp&, const _Tp&) [with _Tp = int]".
+// "std::min" from "constexpr const _Tp& std::min(const _Tp&, const _Tp&)".
 std::string name_of(const Function& function) {
   std::string_view name = function.signature;
   name = take(name, "(");

@@ -31,6 +31,7 @@ struct Allocation {
   std::vector<std::uint8_t> written;  // A flag for each byte; empty if this is not tracked.
   std::unique_ptr<History> history;
   std::uint64_t block_stamp = 0;  // Shared memory: the block that it belongs to at present.
+  bool address_given = false;     // A variable's name is no device pointer until the program asks.
   bool host_wrote = false;        // Managed memory: since the last launch.
 
   std::unique_ptr<std::uint8_t[]> storage;  // Null for a variable.

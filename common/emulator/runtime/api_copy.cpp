@@ -34,6 +34,7 @@ struct Request {
   std::size_t rows;
   cudaStream_t stream;
   bool is_async;
+  bool names_symbol = false;
 
   std::size_t extent(const Rows& end) const { return (rows - 1) * end.pitch + row_bytes; }
 };
@@ -65,6 +66,13 @@ cudaError_t check_end(const Rows& end, const Request& request, const char* role)
   if (allocation->freed) {
     return machine.refuse(cudaErrorInvalidValue, "use-after-free", request.call,
                           text("Its ", role, " has been freed."));
+  }
+  if (!allocation->storage && allocation->space != Space::managed && !request.names_symbol &&
+      !allocation->address_given) {
+    return machine.refuse(cudaErrorInvalidValue, "symbol-as-pointer", request.call,
+                          text("On the host, ", allocation->name,
+                               " is only a name for a variable of the device's, and not its "
+                               "address. Use cudaMemcpyToSymbol or cudaMemcpyFromSymbol."));
   }
   const std::size_t extent = request.extent(end);
   if (allocation->holds(address_of(end.first), extent)) return cudaSuccess;
@@ -191,11 +199,20 @@ cudaError_t fill(const Request& request, Rows to, int value) {
   return machine.status();
 }
 
-cudaError_t copy_symbol(const Request& request, const void* symbol, std::size_t offset,
-                        const void* other, cudaMemcpyKind kind, bool to_symbol) {
-  void* start = nullptr;
-  if (const cudaError_t error = cudaGetSymbolAddress(&start, symbol)) return error;
-  const Allocation& variable = *machine.allocations.find(start);
+Allocation* find_symbol(const void* symbol) {
+  Allocation* variable = machine.allocations.find(symbol);
+  if (variable != nullptr && !variable->storage && variable->bytes == symbol) return variable;
+  machine.refuse(cudaErrorInvalidSymbol, "invalid-call", "A call that takes a symbol",
+                 "Pass a __device__ or __constant__ variable itself, with no & or quotes.");
+  return nullptr;
+}
+
+cudaError_t copy_symbol(Request request, const void* symbol, std::size_t offset, const void* other,
+                        cudaMemcpyKind kind, bool to_symbol) {
+  const Allocation* found = find_symbol(symbol);
+  if (found == nullptr) return cudaErrorInvalidSymbol;
+  const Allocation& variable = *found;
+  request.names_symbol = true;
   if (offset > variable.size || request.row_bytes > variable.size - offset) {
     return machine.refuse(cudaErrorInvalidValue, "copy-out-of-bounds", request.call,
                           text(variable.name, " has only ", counted(variable.size, "byte"), "."));
@@ -208,12 +225,9 @@ cudaError_t copy_symbol(const Request& request, const void* symbol, std::size_t 
 }  // namespace
 
 cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
-  const Allocation* variable = machine.allocations.find(symbol);
-  if (variable == nullptr || variable->storage || variable->bytes != symbol) {
-    return machine.refuse(
-        cudaErrorInvalidSymbol, "invalid-call", "A call that takes a symbol",
-        "Pass a __device__ or __constant__ variable itself, with no & or quotes.");
-  }
+  Allocation* variable = find_symbol(symbol);
+  if (variable == nullptr) return cudaErrorInvalidSymbol;
+  variable->address_given = true;
   *pointer = variable->bytes;
   return machine.status();
 }

@@ -48,7 +48,8 @@ std::optional<std::string> why_invalid(const Configuration& launch, unsigned max
   const std::string asked =
       text("It asks for ", shape(launch.grid), " blocks of ", shape(launch.block), " threads. ");
   if (volume(launch.grid) == 0 || volume(launch.block) == 0) {
-    return asked + "No dimension may be 0: a count of blocks has to round up.";
+    return asked +
+           "No dimension may be 0: round a count of blocks up, and skip a launch that has no work.";
   }
   if (!fits(launch.block, device::max_block) || volume(launch.block) > device::max_block_threads) {
     return asked +
@@ -90,10 +91,17 @@ void cuda_emulator::abi::configure(dim3 grid, dim3 block, std::size_t shared_byt
 }
 
 void cuda_emulator::abi::launch(const KernelCall& call) {
+  // The first frames are the kernel's own host-side function.
+  Site site = call_site();
+  const auto own = std::find(site.begin(), site.end(), machine.program.offset_of(call.address));
+  if (own != site.end()) site.erase(site.begin(), own + 1);
   if (configurations().empty()) {
-    machine.fault_here(cudaErrorMissingConfiguration, "kernel-called-without-launch",
-                       text("Kernel ", call.name, " is called like a function"), "calls it",
-                       "A kernel is started with name<<<blocks, threads_per_block>>>(arguments).");
+    machine.end_process(
+        {"kernel-called-without-launch",
+         Severity::fault,
+         text("Kernel ", call.name, " is called like a function"),
+         {{"called", site}},
+         "A kernel is started with name<<<blocks, threads_per_block>>>(arguments)."});
   }
   const Configuration configuration = configurations().back();
   configurations().pop_back();
@@ -102,10 +110,6 @@ void cuda_emulator::abi::launch(const KernelCall& call) {
     return;
   }
   const std::string name = text("The launch of ", call.name);
-  // The first frames are the kernel's own host-side function.
-  Site site = call_site();
-  const auto own = std::find(site.begin(), site.end(), machine.program.offset_of(call.address));
-  if (own != site.end()) site.erase(site.begin(), own + 1);
   const auto refuse = [&](cudaError_t error, const char* cause, std::string explanation) {
     machine.refuse(error, cause, name, std::move(explanation), site);
   };

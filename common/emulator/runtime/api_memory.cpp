@@ -96,6 +96,7 @@ cudaError_t cudaMalloc(void** pointer, size_t bytes) {
 cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t row_bytes, size_t rows) {
   if (pitch == nullptr)
     return refuse_argument("cudaMallocPitch", "It needs a place for the pitch.");
+  machine.monitor.access_for("stores the pitch", address_of(pitch), sizeof *pitch, Use::write);
   *pitch =
       (row_bytes + device::pitch_alignment - 1) / device::pitch_alignment * device::pitch_alignment;
   return allocate("cudaMallocPitch", Space::device, pointer, *pitch * rows);

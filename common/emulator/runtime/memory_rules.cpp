@@ -58,11 +58,12 @@ void check_not_null(std::uintptr_t address, Use use) {
 }
 
 [[noreturn]] void fault_host_memory(const std::string& what, Use use, std::vector<Witness> story) {
-  machine.fault_here(cudaErrorIllegalAddress, "host-memory-in-kernel", "A kernel uses host memory",
-                     text(verb(use), " ", what),
-                     "The GPU has its own memory. Copy the data into memory from cudaMalloc, and "
-                     "pass the kernel that pointer.",
-                     std::move(story));
+  machine.fault_here(
+      cudaErrorIllegalAddress, "host-memory-in-kernel", "A kernel uses host memory",
+      text(verb(use), " ", what),
+      "The GPU has its own memory. Copy the data into memory from cudaMalloc, and "
+      "pass the kernel that pointer. Pass small things by value, never by reference.",
+      std::move(story));
 }
 
 void check_untracked_in_kernel(std::uintptr_t address, std::size_t size, Use use) {
@@ -153,6 +154,8 @@ void check_shared_total(const std::vector<Allocation*>& variables) {
 void suspect_unwritten_read(const Allocation& allocation, std::size_t offset) {
   const bool shared = allocation.space == Space::shared;
   const char* cause = shared ? "unwritten-shared-read" : "unwritten-read";
+  // The host reads a struct's padding all the time, which must not hide what a kernel does.
+  if (machine.grid.thread() == nullptr) cause = "unwritten-host-read";
   if (!machine.is_new(cause)) return;
   machine.suspect_here(
       cause,
@@ -172,11 +175,13 @@ std::vector<Witness> life_story(const Allocation& allocation) {
 }
 
 std::string describe(const Operation& operation) {
-  // Timelines 1 and 2 are CUDA's own; the program's streams are numbered from 0, as it made them.
+  // Timelines 1 and 2 are CUDA's own; the program's streams are numbered as it made them.
+  // They start at 1, because "stream 0" is what people call the default stream.
   constexpr std::uint32_t first_created = 3;
   return text(operation.kind == OperationKind::kernel ? "kernel " : "", operation.name, " in ",
-              operation.stream < first_created ? "the default stream"
-                                               : text("stream ", operation.stream - first_created));
+              operation.stream < first_created
+                  ? "the default stream"
+                  : text("your stream ", operation.stream - first_created + 1));
 }
 
 }  // namespace cuda_emulator

@@ -33,6 +33,11 @@ void Monitor::report_race(const Allocation& allocation, const Access& earlier,
                : "Threads run in any order, and __syncthreads() orders only those of one block. "
                  "Give each value one writer, and leave what one launch writes for the next "
                  "launch to read.";
+    if (shared && machine.grid.work().operation.counts.barriers > 0) {
+      race.explanation +=
+          " The kernel does have a barrier. Is it between these two, and outside any loop that "
+          "some threads run more often than others?";
+    }
     return machine.diagnose(race);
   }
 
@@ -55,7 +60,8 @@ void Monitor::report_race(const Allocation& allocation, const Access& earlier,
     race.witnesses = {as_issued(earlier, object), as_issued(later, "it")};
     race.explanation =
         "Nothing orders the two: work in different streams may run in any order unless an event "
-        "ties it together. On a GPU short work tends to run as issued, which hides this.";
+        "ties it together. On a GPU short work tends to run as issued, which hides this. If "
+        "your events are right, check the ranges: one of the two may cover the wrong bytes.";
   }
   machine.diagnose(race);
 }

@@ -102,6 +102,7 @@ void releases_everything() {
 void reports_failures() {
   Trial normal;
   step_once(normal);
+  normal.finish();
   normal.require_no_errors();
 
   std::set<cuda_emulator::Site> tried;
@@ -110,7 +111,7 @@ void reports_failures() {
     if (is_handle(resource)) continue;
     const Options failure{.failing_allocation = allocations++};
     if (!is_new_place(tried, resource.site) || react_to(failure) != Reaction::ignored) continue;
-    throw Mistake("allocation-failure-ignored", "A failed allocation goes unnoticed",
+    throw Mistake("allocation-failure-ignored", "A failed allocation does not stop the program",
                   "The grader made it fail, as it would on a full GPU, and the code went on to use "
                   "memory that it did not have. Check what the call returns, and stop: "
                   "CUDA_CHECK(...) does both.",
@@ -123,7 +124,7 @@ void reports_failures() {
     if (operation.kind != OperationKind::kernel) continue;
     const Options failure{.failing_launch = launches++};
     if (!is_new_place(tried, operation.site) || react_to(failure) != Reaction::ignored) continue;
-    throw Mistake("launch-failure-ignored", "A failed launch goes unnoticed",
+    throw Mistake("launch-failure-ignored", "A failed launch does not stop the program",
                   "The grader made it fail, and step() returned as if all were well. A launch has "
                   "no return value, and later calls do not report that it was refused. Only "
                   "cudaGetLastError() does: check it, and stop if it is not cudaSuccess.",

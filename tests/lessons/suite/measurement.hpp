@@ -42,6 +42,7 @@ class Measurement {
   void require(bool reached, const Mistake& missing) const;
   // Looks at the first step alone: in a second, a missing wait would pass for other mistakes too.
   void forbid(std::string_view cause) const;
+  void require_no_errors() const { trial_.require_no_errors(); }
   // Technique counts only for code that does the work: at least 90% of the cells must be right.
   void require_mostly_life() const;
   // The same board, one step, under other options. Nothing if the lesson does not survive them.

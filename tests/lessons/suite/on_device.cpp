@@ -141,9 +141,14 @@ void computes_on_the_device(const Measurement& measurement) {
     computed_on_host("No kernel writes anything.");
   }
   keeps_kernels_in_device_memory(measurement);
-  require_dependence_on_kernels(measurement);
-  require_rule_on_device(measurement);
-  require_plain_uploads();
+  try {
+    require_dependence_on_kernels(measurement);
+    require_rule_on_device(measurement);
+    require_plain_uploads();
+  } catch (const Mistake&) {
+    measurement.require_no_errors();  // A race can upload results too, and is then the true cause.
+    throw;
+  }
   require_many_threads(measurement);
 }
 

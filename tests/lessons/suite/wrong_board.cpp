@@ -91,6 +91,7 @@ const Diagnosis* guilty_suspect(const Trial& trial, const Comparison& comparison
   if (junk != nullptr && trial.find("barrier-skipped") != nullptr)
     junk = trial.find("barrier-skipped");
   if (junk == nullptr) junk = trial.find("unwritten-read");
+  if (junk == nullptr) junk = trial.find("unwritten-host-read");
   if (junk != nullptr && trial.replay({.zero_new_memory = true}) != comparison.actual.cells)
     return junk;
   return trial.find("shuffle-from-inactive-lane");
@@ -106,7 +107,9 @@ Finding find_cause(const Comparison& comparison, const Board& wrong) {
     return {"cells-not-written",
             all ? "Nothing wrote any of them: this is a buffer as it was when it was allocated."
                 : "Nothing wrote them: they hold the junk that their buffer was allocated with. " +
-                      (shape ? shape->explanation : "Write every cell, whether alive or dead.")};
+                      (shape ? shape->explanation
+                             : "Check the loops, or the launch and each thread's x and y: is every "
+                               "cell reached, and written whether alive or dead?")};
   }
   if (comparison.actual.rows.bad_value != 0) {
     return {"not-a-cell-value", "A cell is 0 or 1, because the next generation adds them up."};
@@ -122,9 +125,11 @@ Finding find_cause(const Comparison& comparison, const Board& wrong) {
 Mistake explain_wrong_board(const Trial& trial, const Comparison& comparison) {
   const Board wrong = wrong_cells(comparison);
   const auto [x, y] = first_cell(wrong);
-  const std::string headline =
-      text("Wrong board at generation ", comparison.generation, ": ", wrong.population(),
-           " of the ", wrong.width(), " x ", wrong.height(), " cells");
+  // Only the first value that is no cell is reported, so those cannot be counted.
+  const bool uncounted = comparison.actual.rows.bad_value != 0 && !comparison.actual.unwritten;
+  const std::string headline = text("Wrong board at generation ", comparison.generation, ": ",
+                                    uncounted ? "some" : text(wrong.population()), " of the ",
+                                    wrong.width(), " x ", wrong.height(), " cells");
   const std::string evidence = describe_cell(comparison, x, y) + draw_difference(comparison, wrong);
   if (const Diagnosis* suspect = guilty_suspect(trial, comparison)) {
     const std::optional<Shape> shape = find_error_shape(wrong);

@@ -54,7 +54,8 @@ std::optional<Finding> find_wrong_generation(const Comparison& comparison) {
   }
   if (actual.population() == 0) {
     return Finding{"everything-dies",
-                   "Every cell is dead. Are the neighbours counted, and does the result reach the "
+                   "Every cell is dead. Are the neighbours counted, starting from 0, and does the "
+                   "result reach the "
                    "buffer that row() shows?"};
   }
   if (actual == reference_advance(comparison.expected, 1)) {
