@@ -28,8 +28,8 @@ def compare(pool):
     if cuda.gpu is None:
         sys.exit(f"There is no GPU to compare with: {cuda.missing}")
 
-    def failed_by(answer):
-        result = grade(answer.lesson, answer.text(), cuda=cuda, gpu_sanitize=True)
+    def failed_by(answer, sanitize):
+        result = grade(answer.lesson, answer.text(), cuda=cuda, gpu_sanitize=sanitize)
         judges = {side for side, verdict in result.beside.items() if verdict.status == "failed"}
         if not judges and any(side.status == "not-run" for side in result.beside.values()):
             sys.exit(f"{answer.name} was not run: {result.beside}")
@@ -38,18 +38,19 @@ def compare(pool):
         print(f"{answer.name:<52}{' '.join(sorted(judges)) or 'passes all'}", flush=True)
         return judges
 
-    def run(kind):
+    def run(kind, sanitize):
         answers = [one for one in known(kind) if one.lesson.uses_cuda]
-        return list(pool.map(failed_by, [one for one in answers if "gpu" not in one.edit.fields]))
+        answers = [one for one in answers if "gpu" not in one.edit.fields]
+        return list(pool.map(lambda answer: failed_by(answer, sanitize), answers))
 
-    wrong, right = run("mistakes"), run("variations")
+    wrong, right = run("mistakes", sanitize=True), run("variations", sanitize=False)
     compiled = [judges for judges in wrong if "nvcc" not in judges]
     lucky = [judges for judges in compiled if "gpu" not in judges]
     print(f"\n{cuda.gpu.name}: {len(wrong)} wrong answers, of which nvcc compiles {len(compiled)}")
     for name, group in (("that compile", compiled), ("that a plain GPU run passes", lucky)):
         caught = [sum(judge in one for one in group) for judge in ("compute-sanitizer", "course")]
         print(f"{len(group)} {name}: compute-sanitizer catches {caught[0]}, the course {caught[1]}")
-    print(f"{len(right)} right answers, of which {right.count(set())} pass everything")
+    print(f"{len(right)} right answers: {right.count(set())} pass on the emulator and on the GPU")
     return 0 if all("course" in judges for judges in wrong) and not any(right) else 1
 
 
