@@ -26,11 +26,14 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Case:
-    """A command that runs one test and writes a JSON report to the path that it is given."""
+    """A command that runs one test and writes a JSON report to the path that it is given.
+
+    `read_report` gets that report and what the command printed.
+    """
 
     name: str
     command: Callable[[Path], list[str]]
-    read_report: Callable[[Any], Outcome]
+    read_report: Callable[[Any, str], Outcome]
 
     def run(self) -> Outcome:
         """Runs the test. It passes only if its report says so: exit status 0 is not enough."""
@@ -52,7 +55,7 @@ class Case:
             printed = log.read_text(encoding="utf-8", errors="replace")
             if not report.exists():
                 return Outcome("failed", f"{printed}ended early, with status {status}")
-            outcome = self.read_report(json.loads(report.read_bytes()))
+            outcome = self.read_report(json.loads(report.read_bytes()), printed)
         if outcome.status == "failed" or status != 0:
             return Outcome("failed", printed + outcome.detail)
         return outcome

@@ -21,14 +21,16 @@ def programs(build: Path) -> list[Path]:
     return [build / line.strip(" |") for line in inputs.splitlines()]
 
 
-def _outcome(report: Any) -> Outcome:
+def _outcome(report: Any, printed: str) -> Outcome:
     ran = [test for suite in report["testsuites"] for test in suite["testsuite"]]
     if len(ran) != 1 or report["failures"]:
         return Outcome("failed")
     if ran[0]["status"] != "RUN":
         return Outcome("skipped", "disabled")
     if ran[0]["result"] == "SKIPPED":
-        return Outcome("skipped", "GTEST_SKIP")
+        # GoogleTest 1.12 prints the reason, but leaves it out of the report.
+        reason = printed.partition(": Skipped\n")[2].partition("[  SKIPPED ]")[0]
+        return Outcome("skipped", reason.strip())
     return Outcome("passed")
 
 

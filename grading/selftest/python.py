@@ -27,7 +27,7 @@ def _case(file: Path, test: str) -> Case:
     def command(report: Path) -> list[str]:
         return [sys.executable, "-X", "utf8", "-m", __name__, str(file), test, str(report)]
 
-    return Case(test, command, lambda report: Outcome(**report))
+    return Case(test, command, lambda report, _: Outcome(**report))
 
 
 def cases(folder: Path) -> list[Case]:

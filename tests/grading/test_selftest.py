@@ -24,7 +24,7 @@ CPP_SAMPLE = """
 #include <gtest/gtest.h>
 TEST(Sample, Passes) {}
 TEST(Sample, Fails) { FAIL(); }
-TEST(Sample, Skips) { GTEST_SKIP(); }
+TEST(Sample, Skips) { GTEST_SKIP() << "no GPU"; }
 TEST(Sample, DISABLED_IsOff) {}
 TEST(Sample, ExitsEarly) { std::exit(0); }
 TEST(Sample, Crashes) { std::abort(); }
@@ -60,8 +60,11 @@ class SelftestTest(unittest.TestCase):
         program = self.folder / "sample"
         build = ["g++", "-xc++", "-", "-o", program, "-lgtest_main", "-lgtest", "-pthread"]
         subprocess.run(build, input=CPP_SAMPLE, text=True, check=True)
+        cases = googletest.cases(program)
+        skip = next(case for case in cases if case.name.endswith("Skips"))
+        self.assertEqual(skip.run().detail, "no GPU")
         self.assertEqual(
-            statuses(googletest.cases(program)),
+            statuses(cases),
             {
                 "Passes": "passed",
                 "Fails": "failed",
