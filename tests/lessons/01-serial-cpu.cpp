@@ -5,12 +5,22 @@
 namespace life::checks {
 namespace {
 
+bool is_left_unchanged(const Board& board) {
+  Trial trial;
+  trial.start(board.width(), board.height());
+  trial.load(board);
+  trial.advance(1);
+  return trial.store().cells == board;
+}
+
 LESSON_CHECK(Lesson01, VisitsEveryCell, new_idea(correctness(1)), "TODO 1: lonely cells die") {
   // Until TODO 2 every count is 0, which is right for cells that have no neighbours.
   Board lonely(31, 22);
   for (int y = 0; y < lonely.height(); y += 3) {
     for (int x = 0; x < lonely.width(); x += 3) lonely.set(x, y, true);
   }
+  // A rule that spares them looks here like a step that does nothing. A soup tells the two apart.
+  if (is_left_unchanged(lonely)) expect_life(soup(277, 53), 1);
   expect_life(lonely, 2);
 }
 

@@ -16,10 +16,14 @@ struct Place {
 
 class Errors {
  public:
-  explicit Errors(const Board& wrong) : width(wrong.width()), height(wrong.height()) {
+  Errors(const Comparison& comparison, const Board& wrong)
+      : width(wrong.width()), height(wrong.height()) {
+    const Board& earlier = comparison.before_previous.value_or(comparison.previous);
     for (int y = 0; y < height; ++y) {
       for (int x = 0; x < width; ++x) {
+        everywhere_.push_back({x, y});
         if (wrong.get(x, y)) places_.push_back({x, y});
+        if (comparison.previous.get(x, y) || earlier.get(x, y)) lately_alive_.push_back({x, y});
       }
     }
   }
@@ -27,14 +31,15 @@ class Errors {
   bool all(const std::function<bool(Place)>& test) const {
     return std::all_of(places_.begin(), places_.end(), test);
   }
-  // Thousands of shapes are tried, so a few stray errors would always fit one of them.
+  // Thousands of shapes are tried, so a few stray errors would always fit one of them. And
+  // errors follow the live cells, so a shape that those have too says nothing about the program.
   bool all_beyond_chance(const std::function<bool(Place)>& test) const {
     if (!all(test)) return false;
-    double fitting = 0;
-    for (int y = 0; y < height; ++y) {
-      for (int x = 0; x < width; ++x) fitting += test({x, y}) ? 1 : 0;
-    }
-    return std::pow(fitting / width / height, count()) < 1e-7;
+    const auto share_of = [&](const std::vector<Place>& places) {
+      const auto fitting = static_cast<double>(std::count_if(places.begin(), places.end(), test));
+      return places.empty() ? 0 : fitting / static_cast<double>(places.size());
+    };
+    return std::pow(std::max(share_of(everywhere_), share_of(lately_alive_)), count()) < 1e-7;
   }
   std::size_t count() const { return places_.size(); }
   int least(int Place::*coordinate, const std::function<bool(Place)>& among) const {
@@ -49,6 +54,8 @@ class Errors {
 
  private:
   std::vector<Place> places_;
+  std::vector<Place> everywhere_;
+  std::vector<Place> lately_alive_;
 };
 
 // Narrower tiles have so much border that any error would seem to lie on it.
@@ -113,16 +120,16 @@ std::optional<Shape> find_tiles(const Errors& errors) {
 
 }  // namespace
 
-std::optional<Shape> find_error_shape(const Board& wrong) {
-  const Errors errors(wrong);
+std::optional<Shape> find_error_shape(const Comparison& comparison, const Board& wrong) {
+  const Errors errors(comparison, wrong);
   constexpr int has_an_inside = 8;
   if (std::min(errors.width, errors.height) < has_an_inside) return std::nullopt;
   if (errors.all([&](Place place) {
         return at_border(place.x, errors.width) || at_border(place.y, errors.height);
       })) {
     return Shape{"wrong-at-edges", "They lie only on the edge of the board.",
-                 "Cells there follow the rule too, and "
-                 "what lies beyond them, padding included, is dead and must stay dead."};
+                 "Cells there follow the rule too, and what lies beyond them, padding included, "
+                 "is dead and must stay dead."};
   }
   const auto right = static_cast<std::size_t>(wrong.cell_count()) - errors.count();
   if (right > 0 && errors.all([](Place place) { return place.x != place.y; }) &&

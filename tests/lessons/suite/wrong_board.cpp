@@ -99,7 +99,7 @@ const Diagnosis* guilty_suspect(const Trial& trial, const Comparison& comparison
 
 Finding find_cause(const Comparison& comparison, const Board& wrong) {
   std::optional<Finding> shape;
-  if (const auto found = find_error_shape(wrong)) {
+  if (const auto found = find_error_shape(comparison, wrong)) {
     shape = {found->cause, text(found->where, " ", found->advice)};
   }
   if (comparison.actual.unwritten) {
@@ -132,7 +132,7 @@ Mistake explain_wrong_board(const Trial& trial, const Comparison& comparison) {
                                     wrong.width(), " x ", wrong.height(), " cells");
   const std::string evidence = describe_cell(comparison, x, y) + draw_difference(comparison, wrong);
   if (const Diagnosis* suspect = guilty_suspect(trial, comparison)) {
-    const std::optional<Shape> shape = find_error_shape(wrong);
+    const std::optional<Shape> shape = find_error_shape(comparison, wrong);
     return Mistake(*suspect).with(wrapped(headline + ". " + (shape ? shape->where : "")) + "\n" +
                                   evidence);
   }

@@ -32,7 +32,7 @@ struct Shape {
 // Is the board what some well-known slip in the rule or the loop would give?
 std::optional<Finding> find_wrong_method(const Comparison& comparison);
 // Do the cells that are set in `wrong` lie in a telling place?
-std::optional<Shape> find_error_shape(const Board& wrong);
+std::optional<Shape> find_error_shape(const Comparison& comparison, const Board& wrong);
 
 // The first wrong cell, its neighbourhood, the likely cause, and a picture of the difference.
 Mistake explain_wrong_board(const Trial& trial, const Comparison& comparison);

@@ -55,8 +55,7 @@ std::optional<Finding> find_wrong_generation(const Comparison& comparison) {
   if (actual.population() == 0) {
     return Finding{"everything-dies",
                    "Every cell is dead. Are the neighbours counted, starting from 0, and does the "
-                   "result reach the "
-                   "buffer that row() shows?"};
+                   "result reach the buffer that row() shows?"};
   }
   if (actual == reference_advance(comparison.expected, 1)) {
     return Finding{"generation-ahead",
