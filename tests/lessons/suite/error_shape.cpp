@@ -75,6 +75,27 @@ int period_of(const Errors& errors, int Place::*coordinate, int side,
   return 0;
 }
 
+bool touches_live_edge_cell(const Board& board, Place place) {
+  const int width = board.width();
+  const int height = board.height();
+  for (int y = std::max(place.y - 1, 0); y <= std::min(place.y + 1, height - 1); ++y) {
+    for (int x = std::max(place.x - 1, 0); x <= std::min(place.x + 1, width - 1); ++x) {
+      if ((at_border(x, width) || at_border(y, height)) && board.get(x, y)) return true;
+    }
+  }
+  return false;
+}
+
+// An edge that is read as dead spoils only the cells that touch its live ones, which tells it from
+// two rows that were never computed.
+std::optional<Shape> find_lost_edge(const Errors& errors, const Board& previous) {
+  const auto spoilt = [&](Place place) { return touches_live_edge_cell(previous, place); };
+  if (!errors.all_beyond_chance(spoilt)) return std::nullopt;
+  return Shape{"wrong-beside-edges", "They lie only on the edge of the board and next to it.",
+               "Is a bounds test off by one? Columns 0 and width - 1 are on the board, and so are "
+               "rows 0 and height - 1."};
+}
+
 std::optional<Shape> find_remainder(const Errors& errors) {
   const int first_row =
       errors.least(&Place::y, [&](Place place) { return place.x < errors.width / 2; });
@@ -137,6 +158,7 @@ std::optional<Shape> find_error_shape(const Comparison& comparison, const Board&
     return Shape{"only-the-diagonal", "Only the diagonal was reached.",
                  "Are x and y computed from the same built-ins?"};
   }
+  if (auto lost_edge = find_lost_edge(errors, comparison.previous)) return lost_edge;
   if (auto remainder = find_remainder(errors)) return remainder;
   return find_tiles(errors);
 }
