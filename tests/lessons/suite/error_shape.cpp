@@ -76,11 +76,10 @@ int period_of(const Errors& errors, int Place::*coordinate, int side,
 }
 
 bool touches_live_edge_cell(const Board& board, Place place) {
-  const int width = board.width();
-  const int height = board.height();
-  for (int y = std::max(place.y - 1, 0); y <= std::min(place.y + 1, height - 1); ++y) {
-    for (int x = std::max(place.x - 1, 0); x <= std::min(place.x + 1, width - 1); ++x) {
-      if ((at_border(x, width) || at_border(y, height)) && board.get(x, y)) return true;
+  for (int y = place.y - 1; y <= place.y + 1; ++y) {
+    for (int x = place.x - 1; x <= place.x + 1; ++x) {
+      const bool alive = board.contains(x, y) && board.get(x, y);
+      if (alive && (at_border(x, board.width()) || at_border(y, board.height()))) return true;
     }
   }
   return false;
