@@ -6,16 +6,17 @@ import shutil
 import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from grading import paths
-from grading.compile_errors import BuildError
+from grading.compile_errors import BuildError, is_about_a_header
 from grading.cuda_tools import CudaTools
-from grading.errors import CourseError
+from grading.faults import MachineError, disk_full, explained, fault_in_output, is_full
 from grading.harness import Harness
-from grading.lesson_file import read_lesson_file
+from grading.lesson_file import NOT_TEXT, read_lesson_file
 from grading.manifest import Lesson
 from grading.process import run_limited
 from grading.recipe import Built, Flavour, build_worker
@@ -40,6 +41,12 @@ class CheckOptions:
     sandbox: Sequence[str] = ()  # Put before every compile step and before the worker.
     worker_sandbox: Sequence[str] | None = None  # For the worker, if it gets a stricter one.
     shown_as: str | None = None  # The file's name in feedback; by default its path.
+    private: Path | None = None  # A folder that the sandbox hides; by default `work_dir` will do.
+
+    @property
+    def private_dir(self) -> Path:
+        """Where the checker's settings and its report are kept."""
+        return self.private or self.work_dir
 
     @property
     def before_worker(self) -> Sequence[str]:
@@ -87,23 +94,39 @@ class _Grading:
             "picture": str(picture),
             "picture_shown": paths.shown(picture),
         }
-        with tempfile.TemporaryDirectory() as scratch:
-            asked, report = Path(scratch, "settings.json"), Path(scratch, "report.json")
+        with tempfile.TemporaryDirectory(dir=self.options.private_dir) as scratch:
+            asked, written = Path(scratch, "settings.json"), Path(scratch, "report.json")
             asked.write_text(json.dumps(settings), encoding="utf-8")
-            command = [self.harness.checker, asked, report]
+            command = [self.harness.checker, asked, written]
             finished = run_limited(command, cwd=built.program.parent, seconds=_CHECKER_SECONDS)
-            if not report.exists():
-                raise CourseError(f"the checks of {self.lesson.name} broke:\n{finished.output}")
-            return json.loads(report.read_bytes())
+            if finished.status not in (0, 1):
+                raise self.broken_checks(finished.output, Path(scratch))
+            report = json.loads(written.read_bytes())
+        if report["fault"]:
+            raise MachineError(self.in_users_terms(report["fault"]))
+        return report
+
+    def broken_checks(self, output: str, folder: Path) -> MachineError:
+        last_words = self.in_users_terms(output).strip().rpartition("\n")[2]
+        if is_full(folder):
+            return disk_full(folder)
+        reason = last_words if last_words.startswith("lesson-checks:") else "they were stopped"
+        fault = fault_in_output(last_words, folder)
+        return fault or MachineError(f"the checks of {self.lesson.name} broke: {reason}")
 
     def unscored(self, status: Status, cause: str, feedback: str) -> LessonResult:
-        points = None if status is Status.UNSUPPORTED else 0
+        points = None if status in (Status.UNSUPPORTED, Status.UNDECIDED) else 0
         feedback = self.in_users_terms(feedback)
         return LessonResult(self.lesson.name, status, points, self.lesson.points, cause, feedback)
 
     def refused(self, error: BuildError) -> LessonResult:
-        status = Status.UNSUPPORTED if error.cause == "unsupported" else Status.DOES_NOT_COMPILE
+        blameless = {"unsupported": Status.UNSUPPORTED, NOT_TEXT: Status.UNDECIDED}
+        status = blameless.get(error.cause, Status.DOES_NOT_COMPILE)
         return self.unscored(status, error.cause, str(error))
+
+    def not_graded(self, fault: MachineError) -> LessonResult:
+        feedback = f"Not graded, because {fault}\nThis is no verdict on the file."
+        return self.unscored(Status.UNDECIDED, fault.cause, feedback)
 
     def on_emulator(self) -> LessonResult:
         try:
@@ -132,6 +155,7 @@ class _Grading:
             checks=checks,
             counts={} if failed else dict(report["counts"]),
             counted_on="" if failed else report["counted_on"],
+            stalled=report["stalled"],
         )
 
     def with_next_todo(self, result: LessonResult, text: str) -> LessonResult:
@@ -146,7 +170,10 @@ class _Grading:
         return result
 
     def on_gpu(self, built: Built) -> SideVerdict:
-        report = self.run_checks(built, on_gpu=True)
+        try:
+            report = self.run_checks(built, on_gpu=True)
+        except MachineError as fault:
+            return SideVerdict("not-run", str(fault))
         if report["unusable"]:
             return SideVerdict("not-run", report["unusable"])
         failure = next((entry for entry in report["checks"] if not entry["passed"]), None)
@@ -164,7 +191,8 @@ class _Grading:
             with tempfile.TemporaryDirectory(dir=built.program.parent) as logs:
                 wrapper = [program, f"--tool={tool}", f"--log-file={logs}/%p", "--print-limit=1"]
                 wrapper += ["--leak-check=full"] if tool == "memcheck" else []
-                self.run_checks(built, on_gpu=True, wrapper=[*wrapper, "--show-backtrace=no"])
+                with suppress(MachineError):  # Then there is no summary either.
+                    self.run_checks(built, on_gpu=True, wrapper=[*wrapper, "--show-backtrace=no"])
                 log = "".join(file.read_text(errors="replace") for file in Path(logs).iterdir())
             counts = re.findall(r"SUMMARY: (\d+) (?:error|hazard)", log)
             if any(int(count) for count in counts):
@@ -175,16 +203,14 @@ class _Grading:
                 return SideVerdict("not-run", f"{tool} gave no summary")
         return SideVerdict("passed", ", ".join(_SANITIZER_TOOLS))
 
-    def beside(self, for_gpu: Built | BuildError | None, cause: str) -> dict[str, SideVerdict]:
+    def beside(self, for_gpu: Built | SideVerdict, cause: str) -> dict[str, SideVerdict]:
         """The verdicts of nvcc, the GPU and, if asked for, compute-sanitizer."""
         cuda = self.options.cuda
         nvcc = SideVerdict("passed")
         gpu = SideVerdict("not-run", cuda.why_no_gpu)
-        if for_gpu is None:
-            nvcc = gpu
-        elif isinstance(for_gpu, BuildError):
-            nvcc = SideVerdict("failed", self.in_users_terms(str(for_gpu)))
-            gpu = SideVerdict("not-run", "nvcc did not compile it")
+        if isinstance(for_gpu, SideVerdict):
+            nvcc = for_gpu
+            gpu = SideVerdict("not-run", "nvcc did not compile it") if cuda.nvcc else gpu
         elif cuda.gpu and cause in _NEVER_ENDS:
             gpu = SideVerdict("not-run", "code that may never end is kept off the GPU")
         elif cuda.gpu:
@@ -196,11 +222,28 @@ class _Grading:
                 verdicts["compute-sanitizer"] = self.under_sanitizer(for_gpu, cuda.nvcc)
         return verdicts
 
-    def build_for_gpu(self) -> Built | BuildError | None:
+    def build_for_gpu(self) -> Built | SideVerdict:
+        """The worker, or nvcc's verdict if there is none."""
+        if self.options.cuda.nvcc is None:
+            return SideVerdict("not-run", self.options.cuda.why_no_gpu)
         try:
-            return self.build(Flavour.GPU) if self.options.cuda.nvcc else None
+            return self.build(Flavour.GPU)
+        except MachineError as fault:
+            return SideVerdict("not-run", str(fault))
         except BuildError as error:
-            return error
+            if is_about_a_header(error, f"life{self.source.suffix}"):
+                complaint = str(error).partition("\n")[0]
+                return SideVerdict("not-run", f"nvcc cannot read this system's {complaint}")
+            return SideVerdict("failed", self.in_users_terms(str(error)))
+
+    def everywhere(self, text: str) -> LessonResult:
+        if not self.lesson.uses_cuda:
+            return self.with_next_todo(self.on_emulator(), text)
+        with ThreadPoolExecutor(max_workers=1) as pool:
+            for_gpu = pool.submit(self.build_for_gpu)
+            result = self.with_next_todo(self.on_emulator(), text)
+            hangs = next((check.cause for check in result.checks if check.cause in _NEVER_ENDS), "")
+            return replace(result, beside=self.beside(for_gpu.result(), hangs))
 
 
 def check_lesson(
@@ -218,10 +261,9 @@ def check_lesson(
         page = Path(grading.shown).with_name("README.md")
         where = f"Read {page}, then do TODO 1 at {grading.shown}:{first_todo_line(text)}"
         return grading.unscored(Status.NOT_STARTED, "not-started", where)
-    if not lesson.uses_cuda:
-        return grading.with_next_todo(grading.on_emulator(), text)
-    with ThreadPoolExecutor(max_workers=1) as pool:
-        for_gpu = pool.submit(grading.build_for_gpu)
-        result = grading.with_next_todo(grading.on_emulator(), text)
-        hangs = next((check.cause for check in result.checks if check.cause in _NEVER_ENDS), "")
-        return replace(result, beside=grading.beside(for_gpu.result(), hangs))
+    try:
+        return grading.everywhere(text)
+    except MachineError as fault:
+        return grading.not_graded(fault)
+    except OSError as error:
+        return grading.not_graded(explained(error, options.work_dir))

@@ -14,6 +14,7 @@ from grading.harness import Harness, built_harness
 from grading.lesson_file import peek
 from grading.manifest import Lesson
 from grading.memo import fingerprint, memo_in
+from grading.progress_bar import ProgressBar
 from grading.recipe import build_inputs
 from grading.results import LessonResult, Status
 
@@ -37,9 +38,11 @@ def _would_repeat(result: LessonResult, cuda: CudaTools) -> bool:
     sides = [verdict.status for verdict in result.beside.values()]
     return (
         result.status in (Status.PASSED, Status.FAILED)
+        and not result.stalled
         and all(check.cause != "timeout" for check in result.checks)
         and "failed" not in sides
         and (cuda.gpu is None or "not-run" not in sides)
+        and (cuda.nvcc is None or sides[:1] != ["not-run"])
     )
 
 
@@ -87,7 +90,12 @@ class CheckoutGrader:
         """In the lessons' order, each as soon as it is known."""
         pool = ThreadPoolExecutor(max_workers=usable_cores())
         try:
-            yield from pool.map(self.grade, lessons)
+            for done, job in enumerate([pool.submit(self.grade, lesson) for lesson in lessons]):
+                # The bar is gone while the caller prints.
+                with ProgressBar("Grading", len(lessons)) as bar:
+                    bar.update(done, len(lessons))
+                    graded = job.result()
+                yield graded
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 

@@ -8,9 +8,10 @@ import sys
 
 from grading import commands
 from grading.errors import CourseError
+from grading.faults import explained
+from grading.interrupts import Interrupted, stopping_on_signals
 
 BAD_USAGE = 2
-INTERRUPTED = 130
 # `--help` lists these first, and the rest by name.
 _FOR_STUDENTS = ("progress", "watch", "check", "hint", "reset", "doctor", "run", "view", "bench")
 
@@ -57,12 +58,13 @@ def main(arguments: list[str]) -> int:
     elif unknown:
         parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     try:
-        status: int = options.run(options)
+        with stopping_on_signals():
+            status: int = options.run(options)
     except (CourseError, OSError) as error:
-        print(f"course: {error}", file=sys.stderr)
+        print(
+            f"course: {explained(error) if isinstance(error, OSError) else error}", file=sys.stderr
+        )
         return 1
-    except KeyboardInterrupt:
-        if sys.stderr.isatty():
-            print(file=sys.stderr)  # A progress line has no end of its own.
-        return INTERRUPTED
+    except Interrupted as interruption:
+        return interruption.status
     return status

@@ -1,13 +1,28 @@
-"""Turns a compiler's output into its first complaint, and tells `unsupported` from wrong."""
+"""Turns a compiler's output into its first complaint, and tells whose fault that is."""
 
 import re
 import textwrap
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from grading.faults import MachineError
+
 _MAX_LINES = 12
 _MAX_LINE_LENGTH = 300
 _ERROR = re.compile(r"\berror( #?[\w-]+)? ?:|undefined reference|fatal +:")
+# A complaint about the program: it has a line, or is the linker's or ptxas's about a name in it.
+_ABOUT_THE_PROGRAM = re.compile(
+    r"(?::\d+|\(\d+\)|, line \d+)[:;] (?:fatal |catastrophic )?error|:\d+: sorry, unimplemented"
+    r"|undefined reference|multiple definition|relocation truncated"
+    r"|^ptxas (?:error|fatal)|^Error: .*(?:kernel|function|parameter)",
+    re.IGNORECASE,
+)
+_COMPILER_DIED = re.compile(
+    r"signal terminated program|terminated with signal|internal compiler|died"
+)
+_OUT_OF_MEMORY = re.compile(r"out of memory allocating (\d+) bytes after a total of (\d+)")
+# Several times what any lesson's solution needs.
+_ABSURD_MEMORY = 512 << 20
 _EXCERPT = re.compile(r" +\d* \| |  +\S")
 # What g++ says of a name or header that the emulator does not have.
 _MISSING = re.compile(
@@ -88,12 +103,37 @@ def _plain_places(output: str, file: str) -> list[str]:
     return [place.sub(lambda at: f"{file}:{at[1] or at[2]}", line) for line in output.splitlines()]
 
 
-def explain_compiler_output(output: str, file: str, common: Path) -> BuildError:
-    """The first error in the output of a failed step that was building `file`."""
+def _past_a_limit(output: str) -> BuildError | None:
+    """Unlike the clock, these limits are reached on any machine, however busy."""
+    if "CPU time limit exceeded" in output:
+        return BuildError("compile-timeout", "The compiler runs out of CPU time on this file.")
+    if "File size limit exceeded" in output and "cc1plus" in output:
+        return BuildError("compile-error", "The compiler's output for this file is too large.")
+    wanted = _OUT_OF_MEMORY.search(output)
+    if wanted and int(wanted[1]) + int(wanted[2]) >= _ABSURD_MEMORY:
+        return BuildError("compile-error", "The compiler runs out of memory on this file.")
+    return None
+
+
+def _compilers_own_failure(lines: list[str]) -> MachineError:
+    said = [line for line in lines if line.strip() and not re.match(r"\.+ /|/\S+$|Multiple", line)]
+    telling = [line for line in said if _COMPILER_DIED.search(line) or _ERROR.search(line)]
+    words = [*telling, *said[-1:], "it gave no reason"][0][:_MAX_LINE_LENGTH]
+    return MachineError(f"the compiler was killed, or broke down: {words}", "compiler-failed")
+
+
+def explain_compiler_output(output: str, file: str, common: Path) -> BuildError | MachineError:
+    """The first error in the output of a failed step that was building `file`.
+
+    The file is blamed only on evidence. A compiler that is killed finds no fault with it.
+    """
+    if limit := _past_a_limit(output):
+        return limit
     lines = _plain_places(output, file)
-    first = next((index for index, line in enumerate(lines) if _ERROR.search(line)), None)
+    own_words = {index: line for index, line in enumerate(lines) if not _EXCERPT.match(line)}
+    first = next((i for i, line in own_words.items() if _ABOUT_THE_PROGRAM.search(line)), None)
     if first is None:
-        return BuildError("compile-error", "\n".join(lines[:_MAX_LINES]) or "The compiler died.")
+        return _compilers_own_failure(lines)
     error = lines[first]
     if name := _unsupported_name(error, common):
         # A header gets no place, so that the words are the same where it is installed.
@@ -108,6 +148,11 @@ def explain_compiler_output(output: str, file: str, common: Path) -> BuildError:
         causes = [line for line in lines[:first] if line.startswith(f"{file}:")]
         message = "\n".join([*causes[-1:], message])
     return BuildError("compile-error", message)
+
+
+def is_about_a_header(error: BuildError, file: str) -> bool:
+    """Whether the compiler complains of some other file, and of nothing that this one did."""
+    return re.match(r"\S*/\S+(:\d+|\(\d+\))", str(error)) is not None and file not in str(error)
 
 
 def first_warning(output: str, file: str) -> str:

@@ -4,20 +4,22 @@ A fault of the machine must never look like a student's, so nvcc is tried before
 """
 
 import json
+import re
 import shlex
 import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grading import paths
+from grading.faults import fault_in_output
 from grading.gpu_driver import NO_DEVICE, Gpu, find_driver
 from grading.harness import Harness
 from grading.memo import fingerprint, memo_in
-from grading.nvcc import Nvcc, TrialError, settings
+from grading.nvcc import OLDEST_CUDA, Nvcc, TooOldError, TrialError, glibc, settings
 
-_OLDEST_CUDA = 12  # The first with C++20, which a GPU worker needs.
 _EMULATED_CAPABILITY = 75
 _USUAL_NVCC = Path("/usr/local/cuda/bin/nvcc")
+_FROM_CONDA = 'from conda-forge (see "CUDA without root" in docs/setup.md)'
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,34 @@ def _without_nvcc() -> CudaTools:
     return CudaTools(missing="nvcc is not on PATH", remedy=remedy)
 
 
+def _too_old(path: Path, version: tuple[int, int]) -> CudaTools:
+    remedy = (
+        f"The course needs the CUDA Toolkit {OLDEST_CUDA} or newer. Ubuntu 22.04's package "
+        f"nvidia-cuda-toolkit is older, so take the Toolkit from NVIDIA, or {_FROM_CONDA}."
+    )
+    if _USUAL_NVCC.exists() and _USUAL_NVCC.resolve() != path.resolve():
+        remedy += f"\nThere is another Toolkit. To try it: export PATH={_USUAL_NVCC.parent}:$PATH"
+    return CudaTools(missing=f"CUDA {dotted(version)} is too old", remedy=remedy)
+
+
+def _clashing(functions: list[str]) -> CudaTools:
+    # glibc 2.41 added sinpi and cospi, and 2.42 rsqrt.
+    mended_in = "13.2" if any(name.startswith("rsqrt") for name in functions) else "13.0"
+    if tuple(map(int, re.findall(r"\d+", glibc())[:2])) >= (2, 42):
+        mended_in = "13.2"
+    return CudaTools(
+        missing="this CUDA Toolkit is older than the system's glibc allows",
+        remedy=f"Both declare {functions[0]}, and not alike, so neither installing it again nor "
+        f"another g++ will help. Install CUDA {mended_in} or newer. If your GPU or driver needs "
+        f"CUDA 12, take it {_FROM_CONDA}: that one brings C library headers of its own.",
+    )
+
+
 def _broken(path: Path, error: TrialError) -> CudaTools:
+    if fault := fault_in_output(str(error), paths.build_dir()):
+        return CudaTools(missing=f"nvcc could not be tried: {fault}")
+    if error.clashes_with_glibc:
+        return _clashing(error.clashes_with_glibc)
     if error.unknown_architecture:
         return CudaTools(
             missing="nvcc does not know the architecture that -Dgpu_arch names",
@@ -80,9 +109,6 @@ def _with_gpu(nvcc: Nvcc) -> CudaTools:
         missing = f"the driver says: {driver.error_text} (error {driver.error})"
         if driver.error != NO_DEVICE:
             remedy = "Restart the machine if the driver has been updated, or else install it again."
-    elif nvcc.version[0] < _OLDEST_CUDA:
-        missing = f"{toolkit} is too old"
-        remedy = f"Running a lesson on a GPU needs the CUDA Toolkit {_OLDEST_CUDA} or newer."
     elif driver.gpu.capability < nvcc.capabilities[0]:
         has, needs = (dotted(divmod(n, 10)) for n in (driver.gpu.capability, nvcc.capabilities[0]))
         missing = f"the GPU is too old for {toolkit}"
@@ -96,7 +122,7 @@ def _with_gpu(nvcc: Nvcc) -> CudaTools:
             f"The driver is for CUDA {dotted(driver.cuda_version)}, and cannot run a program of a "
             "later major version. Update the driver"
         )
-        can_go_back = driver.cuda_version[0] >= _OLDEST_CUDA
+        can_go_back = driver.cuda_version[0] >= OLDEST_CUDA
         remedy += f", or install CUDA {driver.cuda_version[0]}." if can_go_back else "."
     else:
         return CudaTools(nvcc.path, driver.gpu)
@@ -144,6 +170,8 @@ def examine_cuda(
         return _tried(Nvcc.at(path), compiler, gpu_arch, afresh=afresh)
     except TrialError as error:
         return _broken(path, error)
+    except TooOldError as error:
+        return _too_old(path, error.version)
 
 
 def find_cuda_tools(harness: Harness) -> CudaTools:

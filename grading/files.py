@@ -3,24 +3,40 @@
 import os
 import secrets
 import zipfile
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from grading.errors import CourseError
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """Creates the folders on the way. Safe with several writers, also on several machines."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
+def write_together(contents: Mapping[Path, bytes]) -> None:
+    """Replaces no file until all have been written, so a full disk leaves them as they were.
+
+    Creates the folders on the way. Safe with several writers, also on several machines.
+    """
+    drafts = {path: path.with_name(f".{secrets.token_hex(8)}.tmp") for path in contents}
     try:
-        with draft.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+        for path, draft in drafts.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with draft.open("xb") as file:
+                file.write(contents[path])
+                file.flush()
+                os.fsync(file.fileno())
+        for path, draft in drafts.items():
+            draft.replace(path)
+    except OSError as error:
+        # A failed write names no file, and the draft's name would mean nothing to the user.
+        raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
-        draft.unlink(missing_ok=True)
+        for draft in drafts.values():
+            with suppress(OSError):
+                draft.unlink()
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """`write_together` for one file."""
+    write_together({path: content})
 
 
 def write_if_changed(path: Path, content: bytes) -> bool:

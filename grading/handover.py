@@ -1,6 +1,7 @@
 """Builds the `life` program and the lessons that a command names, and hands over to it."""
 
 import argparse
+import functools
 import json
 import os
 import sys
@@ -17,8 +18,10 @@ from grading.cores import usable_cores
 from grading.cuda_tools import CudaTools, find_cuda_tools, may_have_gpu
 from grading.edits import read_edits
 from grading.errors import CourseError
+from grading.faults import MachineError
 from grading.harness import Harness, built_harness
 from grading.manifest import Lesson, find_lesson, load_lessons, named_lessons
+from grading.progress_bar import ProgressBar
 from grading.recipe import Flavour, build_worker
 from grading.setup import ensure_built
 from grading.starter import is_untouched, read_source
@@ -82,6 +85,23 @@ def build_lesson(
     except BuildError as error:
         state = "is not supported" if error.cause == "unsupported" else "does not compile"
         return replace(entry, problem=f"{state}; see ./course check {lesson.number}")
+    except MachineError as fault:
+        return replace(entry, problem=f"not built, because {fault}")
+
+
+def _build_all(
+    harness: Harness, cuda: CudaTools, candidates: list[Candidate], *, for_bench: bool
+) -> list[BuiltLesson]:
+    built = []
+    with (
+        ThreadPoolExecutor(max_workers=usable_cores()) as pool,
+        ProgressBar("Building lessons", len(candidates)) as bar,
+    ):
+        build = functools.partial(build_lesson, harness, cuda, for_bench=for_bench)
+        for lesson in pool.map(build, candidates):
+            built.append(lesson)
+            bar.advance()
+    return built
 
 
 def _candidates(lesson: Lesson, *, solution: bool, experiments: bool) -> list[Candidate]:
@@ -145,7 +165,7 @@ def _tuned_path() -> list[BuiltLesson]:
     if cuda.gpu is None:
         return []
     (solution,) = _candidates(tuned[-1], solution=True, experiments=False)
-    return [build_lesson(harness, cuda, solution, for_bench=False)]
+    return _build_all(harness, cuda, [solution], for_bench=False)
 
 
 def prepare_life(command: str, arguments: list[str], *, every_lesson: bool) -> dict[str, str]:
@@ -164,14 +184,9 @@ def prepare_life(command: str, arguments: list[str], *, every_lesson: bool) -> d
         harness = built_harness(LIFE)
         uses_cuda = any(one.lesson.uses_cuda for one in candidates)
         cuda = _usable_cuda(harness) if uses_cuda else CudaTools()
-        with ThreadPoolExecutor(max_workers=usable_cores()) as pool:
-            jobs = [
-                pool.submit(build_lesson, harness, cuda, one, for_bench=command == "bench")
-                for one in candidates
-            ]
-            if command == "bench" and uses_cuda:
-                environment["LIFE_CEILINGS"] = build_ceilings_program(harness, cuda)
-            built = [job.result() for job in jobs]
+        built = _build_all(harness, cuda, candidates, for_bench=command == "bench")
+        if command == "bench" and uses_cuda:
+            environment["LIFE_CEILINGS"] = build_ceilings_program(harness, cuda)
     elif command == "run" and not options.help and not options.cpu:
         built = _tuned_path()
     if not built:

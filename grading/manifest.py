@@ -12,6 +12,7 @@ from grading.errors import CourseError
 
 FORMAT = 1
 MANIFEST = paths.LESSONS / "course.json"
+EDGES = ("dead", "wrap")
 FEATURES = ("analysis", "launch-shape", "memory-budget", "tuned-path")
 
 
@@ -61,7 +62,17 @@ class Lesson:
         return self.solution_file if solution else self.student_file
 
 
+def _choices(entry: dict[str, Any], key: str, allowed: tuple[str, ...]) -> tuple[str, ...]:
+    chosen = entry.get(key, list(getattr(Lesson, key)))
+    if not isinstance(chosen, list) or any(word not in allowed for word in chosen):
+        expected = f"a list from {', '.join(allowed)}, unlike {json.dumps(chosen)}"
+        raise ValueError(f'"{key}" of {entry["name"]} must be {expected}')
+    return tuple(chosen)
+
+
 def _lesson(entry: dict[str, Any]) -> Lesson:
+    if not isinstance(entry, dict):
+        raise TypeError(f"a lesson is written in braces, unlike {json.dumps(entry)}")
     if unknown := sorted(set(entry) - {field.name for field in fields(Lesson)}):
         raise ValueError(f'a lesson has the unknown key "{unknown[0]}"')
     for key in ("name", "title", "file"):
@@ -69,11 +80,14 @@ def _lesson(entry: dict[str, Any]) -> Lesson:
             raise TypeError(f'a lesson\'s "{key}" must be text in quotes, unlike {entry[key]!r}')
     if type(entry["points"]) not in (int, float) or not 0 <= entry["points"] < math.inf:
         raise ValueError(f'"points" of {entry["name"]} must be a number, 0 or more')
-    features = entry.get("features", [])
-    if not isinstance(features, list) or any(feature not in FEATURES for feature in features):
-        raise ValueError(f'"features" of {entry["name"]} must be a list from {", ".join(FEATURES)}')
-    edges = tuple(entry.get("edges", Lesson.edges))
-    lesson = Lesson(**{**entry, "edges": edges, "features": tuple(features)})
+    edges, features = _choices(entry, "edges", EDGES), _choices(entry, "features", FEATURES)
+    lesson = Lesson(**{**entry, "edges": edges, "features": features})
+    if not lesson.edges:
+        raise ValueError(f'"edges" of {lesson.name} must hold dead, wrap or both')
+    if type(lesson.bits_per_cell) not in (int, float) or lesson.bits_per_cell not in range(1, 1025):
+        raise ValueError(f'"bits_per_cell" of {lesson.name} must be a whole number, 1 to 1024')
+    if not re.fullmatch(r"[^/]+\.\w+", lesson.file):
+        raise ValueError(f'"file" of {lesson.name} must be a name such as life.cu')
     if not isinstance(lesson.part, str):
         raise TypeError(f'"part" of {lesson.name} must be text in quotes')
     if not lesson.number.isdecimal():
@@ -83,10 +97,19 @@ def _lesson(entry: dict[str, Any]) -> Lesson:
     return lesson
 
 
+def _each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON would let the later of two "points" win in silence."""
+    entry = dict(pairs)
+    for key, value in pairs:
+        if entry[key] != value:
+            raise ValueError(f'{entry.get("name", "it")} has "{key}" twice')
+    return entry
+
+
 def load_lessons(path: Path = MANIFEST) -> list[Lesson]:
     """Every lesson, in course order."""
     try:
-        manifest = json.loads(path.read_bytes())
+        manifest = json.loads(path.read_bytes(), object_pairs_hook=_each_key_once)
         if manifest["format"] != FORMAT:
             raise ValueError(f"its format is {manifest['format']!r}; this course reads {FORMAT}")
         lessons = [_lesson(entry) for entry in manifest["lessons"]]

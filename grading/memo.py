@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from grading.files import write_atomically
+
 
 def fingerprint(*facts: object, files: Iterable[Path] = ()) -> str:
     """Changes when a fact does, or when one of the files is written."""
@@ -24,7 +26,7 @@ class Memo:
 
     def keep(self, text: str = "") -> None:
         """Marks the work as done. The fingerprint comes last, so half a file matches nothing."""
-        self._file.write_text(text + self._inputs, encoding="utf-8")
+        write_atomically(self._file, (text + self._inputs).encode())
 
 
 @contextmanager

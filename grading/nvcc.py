@@ -12,11 +12,21 @@ from grading.process import run_limited
 # How a user or conda steers nvcc.
 VARIABLES = ("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN")
 
+OLDEST_CUDA = 12  # The first with C++20, which a GPU worker needs.
+LESSON_FLAGS = ("-std=c++17", "-O3", "-lineinfo", "--extended-lambda")
+
 _SECONDS = 120
 _REFUSAL = re.compile(r"gcc versions later than (\d+)")
+# glibc declares a function of C23 that the Toolkit's headers have declared in another way.
+_GLIBC_CLASH = re.compile(r'mathcalls\.h\S*: error: exception\s+specification[^"]*"(\w+)"')
+# Each header here is one that some Toolkit cannot read, or that the lessons include.
 _TRIAL = """\
+#include <algorithm>
+#include <cmath>
 #include <cstdio>
+#include <functional>
 #include <memory>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -43,11 +53,21 @@ class TrialError(Exception):
         refusal = _REFUSAL.search(output)
         self.newest_gcc = int(refusal[1]) if refusal else None  # If nvcc refused the compiler.
         self.unknown_architecture = re.search("gpu.architecture", output) is not None
+        self.clashes_with_glibc = _GLIBC_CLASH.findall(output)  # The functions.
+
+
+class TooOldError(Exception):
+    """Such an nvcc is not even tried. It might pass the trial, and still refuse a right answer."""
+
+    def __init__(self, version: tuple[int, int]) -> None:
+        super().__init__()
+        self.version = version
 
 
 def _run(*command: str | Path, cwd: Path = Path()) -> str:
     try:
-        finished = run_limited(command, cwd=cwd, seconds=_SECONDS)
+        scratch = {"TMPDIR": str(cwd)} if cwd.is_absolute() else {}
+        finished = run_limited(command, cwd=cwd, seconds=_SECONDS, variables=scratch)
     except OSError as error:
         raise TrialError(f"it cannot be started: {error.strerror}") from error
     if finished.status != 0:
@@ -73,19 +93,24 @@ class Nvcc:
 
     @classmethod
     def at(cls, path: Path) -> "Nvcc":
-        """Raises TrialError."""
+        """Raises TrialError or TooOldError."""
         release = re.search(r"release (\d+)\.(\d+)", _run(path, "--version"))
-        codes = re.findall(r"sm_(\d+)", _run(path, "--list-gpu-code"))
-        if release is None or not codes:
+        if release is None:
             raise TrialError("it does not say which version it is")
-        return cls(path, (int(release[1]), int(release[2])), tuple(sorted(map(int, codes))))
+        version = (int(release[1]), int(release[2]))
+        if version[0] < OLDEST_CUDA:
+            raise TooOldError(version)
+        codes = re.findall(r"sm_(\d+)", _run(path, "--list-gpu-code"))
+        if not codes:
+            raise TrialError("it does not say which GPUs it builds for")
+        return cls(path, version, tuple(sorted(map(int, codes))))
 
     def host_flags_that_work(self, compiler: str, flags: Sequence[str], folder: Path) -> list[str]:
         """Tries the course's g++, then the version that nvcc asks for, then nvcc's own choice."""
         (folder / "trial.cu").write_text(_TRIAL, encoding="utf-8")
 
         def compiled_with(*host: str) -> list[str]:
-            _run(self.path, *flags, *host, "-std=c++17", "-c", "trial.cu", cwd=folder)
+            _run(self.path, *flags, *host, *LESSON_FLAGS, "-c", "trial.cu", cwd=folder)
             return list(host)
 
         try:
@@ -103,7 +128,12 @@ class Nvcc:
 
 def settings() -> list[str | None]:
     """What decides whether an nvcc works, apart from the programs themselves."""
-    return [*map(os.environ.get, VARIABLES), os.confstr("CS_GNU_LIBC_VERSION")]
+    return [*map(os.environ.get, VARIABLES), glibc(), _TRIAL]
+
+
+def glibc() -> str:
+    """As in "glibc 2.41"."""
+    return os.confstr("CS_GNU_LIBC_VERSION") or "glibc"
 
 
 def cupti_flags(nvcc: Path) -> list[str]:

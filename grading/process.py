@@ -1,15 +1,19 @@
 """Runs a program that a student's file can make slow or talkative."""
 
 import os
+import selectors
 import signal
 import subprocess
-import tempfile
-from collections.abc import Sequence
+import time
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from grading.interrupts import stop_if_interrupted
+
 MAX_OUTPUT_BYTES = 1 << 20
+_LOOK_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -20,25 +24,51 @@ class Finished:
     output: str
 
 
-def run_limited(command: Sequence[str | Path], *, cwd: Path, seconds: float) -> Finished:
+def _read_until_end(process: subprocess.Popen[bytes], deadline: float) -> bytes:
+    """Through a pipe, because a file would lose the words "No space left on device"."""
+    output = b""
+    with selectors.DefaultSelector() as selector:
+        pipe = selector.register(process.stdout or -1, selectors.EVENT_READ).fd
+        while time.monotonic() < deadline:
+            stop_if_interrupted()
+            # A child that it left behind may hold the pipe open.
+            has_ended = process.poll() is not None
+            if selector.select(0 if has_ended else _LOOK_SECONDS):
+                if not (more := os.read(pipe, 1 << 16)):
+                    break
+                output += more[: MAX_OUTPUT_BYTES - len(output)]
+            elif has_ended:
+                break
+    return output
+
+
+def run_limited(
+    command: Sequence[str | Path],
+    *,
+    cwd: Path,
+    seconds: float,
+    variables: Mapping[str, str] | None = None,
+) -> Finished:
     """Runs the command, and leaves none of its child processes behind."""
-    with tempfile.TemporaryFile() as output:
-        process = subprocess.Popen(
-            command,
-            cwd=cwd,
-            env={**os.environ, "LC_ALL": "C"},  # Compilers' messages are read by their words.
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-        )
+    stop_if_interrupted()
+    deadline = time.monotonic() + seconds
+    status: int | None = None
+    with subprocess.Popen(
+        command,
+        cwd=cwd,
+        # Compilers' messages are read by their words.
+        env={**os.environ, **(variables or {}), "LC_ALL": "C"},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        start_new_session=True,
+    ) as process:
         try:
-            status: int | None = process.wait(seconds)
-        except subprocess.TimeoutExpired:
-            status = None
+            output = _read_until_end(process, deadline)
+            with suppress(subprocess.TimeoutExpired):
+                status = process.wait(max(0, deadline - time.monotonic()))
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
-        output.seek(0)
-        return Finished(status, output.read(MAX_OUTPUT_BYTES).decode(errors="replace"))
+    stop_if_interrupted()
+    return Finished(status, output.decode(errors="replace"))

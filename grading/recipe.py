@@ -1,7 +1,6 @@
 """The one recipe that builds a lesson's file into a worker, for every use that the course has."""
 
 import functools
-import subprocess
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
@@ -14,10 +13,11 @@ from grading.compile_errors import (
     refuse_foreign_headers,
 )
 from grading.cuda_tools import CudaTools
+from grading.faults import MachineError, disk_full, fault_in_output, is_full
 from grading.harness import Harness
 from grading.lesson_file import read_lesson_file
 from grading.memo import fingerprint, memo_in
-from grading.nvcc import cupti_flags, link_flags
+from grading.nvcc import LESSON_FLAGS, cupti_flags, link_flags
 from grading.process import run_limited
 
 COMPILE_SECONDS = 120
@@ -70,23 +70,34 @@ class _Job:
 
     def run(self, *command: str | Path) -> str:
         """Runs one step in the job's folder, and returns what it printed."""
-        finished = run_limited([*self.sandbox, *command], cwd=self.folder, seconds=COMPILE_SECONDS)
+        finished = run_limited(
+            [*self.sandbox, *command],
+            cwd=self.folder,
+            seconds=COMPILE_SECONDS,
+            # A compiler that is stopped leaves its scratch files behind.
+            variables={"TMPDIR": str(self.folder)},
+        )
         if finished.status is None:
-            raise BuildError("compile-timeout", f"Compiling takes over {COMPILE_SECONDS} seconds.")
+            raise MachineError(f"compiling takes over {COMPILE_SECONDS} seconds", "compile-timeout")
         if command[0] == self.harness.rewriter and finished.status == _REFUSED:
             raise BuildError.from_rewriter(finished.output)
         refuse_foreign_headers(finished.output, self.harness.common)
-        if finished.status != 0:
-            raise explain_compiler_output(finished.output, self.file, self.harness.common)
-        return finished.output
+        if finished.status == 0:
+            return finished.output
+        if is_full(self.folder):
+            raise disk_full(self.folder)
+        fault = fault_in_output(finished.output, self.folder)
+        raise fault or explain_compiler_output(finished.output, self.file, self.harness.common)
 
 
 @functools.cache
 def _junk_in_locals(compiler: str) -> list[str]:
     """From g++ 12 on, a variable that was never set holds the same junk in every run."""
     flag = "-ftrivial-auto-var-init=pattern"
-    probe = [compiler, flag, "-fsyntax-only", "-xc++", "/dev/null"]
-    return [flag] if subprocess.run(probe, capture_output=True, check=False).returncode == 0 else []
+    probe = run_limited([compiler, "-dumpversion"], cwd=Path("/"), seconds=COMPILE_SECONDS)
+    if probe.status != 0:
+        raise MachineError(f"{compiler} does not say which version it is", "compiler-failed")
+    return [flag] if int(probe.output.partition(".")[0]) >= 12 else []
 
 
 def _build_emulated(job: _Job, *, checked: bool) -> str:
@@ -127,7 +138,7 @@ def _build_for_gpu(job: _Job) -> str:
     if cuda.nvcc is None:
         raise BuildError("no-nvcc", cuda.missing)
     nvcc = [str(cuda.nvcc), f"-I{harness.common}"]
-    flags = [*cuda.flags, _STANDARD, "-O3", "-lineinfo", "--extended-lambda"]
+    flags = [*cuda.flags, *LESSON_FLAGS]
     messages = job.run(*nvcc, *flags, "-c", job.file, "-o", "lesson.o")
     if cuda.gpu is not None:
         parts = ["lesson.o", harness.common / "worker/platform_gpu.cpp", *harness.gpu_archives]
@@ -153,8 +164,9 @@ def build_worker(
     sandbox: Sequence[str] = (),
     cuda: CudaTools | None = None,
 ) -> Built:
-    """Builds `source` in `out_dir`, unless it was built there already. Raises BuildError.
+    """Builds `source` in `out_dir`, unless it was built there already.
 
+    Raises BuildError for a fault of the file, and MachineError for any other.
     The file is compiled from a copy called life.cu or life.cpp, alone in its folder, so it builds
     alike in a checkout and in a submission. `sandbox` is put before every command.
     """

@@ -126,7 +126,7 @@ def full_report(
             paragraphs.append(f"nvcc does not compile it:\n{result.beside['nvcc'].detail}")
         paragraphs.append(_why_no_points(result))
     paragraphs += [f"Note: {note}" for note in result.notes[:2]]
-    paragraphs += [_what_ran(lesson, result), after]
+    paragraphs += ["" if result.status is Status.UNDECIDED else _what_ran(lesson, result), after]
     if next_step:
         paragraphs.append(f"{style.strong('Next:')} {next_step}")
     return "\n\n".join([summary_line(result, style), *map(_indented, filter(None, paragraphs))])

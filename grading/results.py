@@ -16,6 +16,7 @@ class Status(str, Enum):
     NOT_STARTED = "not-started"
     DOES_NOT_COMPILE = "does-not-compile"
     UNSUPPORTED = "unsupported"
+    UNDECIDED = "undecided"  # The machine failed, or the file could not be read as text.
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class SideVerdict:
 
 @dataclass(frozen=True)
 class LessonResult:
-    """`points` is None for `unsupported`, which an instructor has to look at."""
+    """`points` is None for `unsupported` and `undecided`, which blame nobody."""
 
     name: str
     status: Status
@@ -62,6 +63,7 @@ class LessonResult:
     next_todo: str = ""  # One that is not begun, and where it is, if those before it pass.
     counts: dict[str, float] = field(default_factory=dict)  # After a pass; by title.
     counted_on: str = ""  # The board and the generations that they come from.
+    stalled: bool = False  # The clock stopped a check, which a busy machine can make it do.
 
     @classmethod
     def from_json(cls, entry: dict[str, Any]) -> "LessonResult":

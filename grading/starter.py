@@ -47,7 +47,8 @@ def read_source(path: Path) -> str:
     return path.read_text(encoding="utf-8-sig", errors="replace")
 
 
-def _digest(source: str) -> str:
+def digest_of(source: str) -> str:
+    """Equal for two texts that differ only in white space."""
     return hashlib.sha256(" ".join(source.split()).encode()).hexdigest()[:16]
 
 
@@ -60,12 +61,12 @@ def starter_digests(lesson: Lesson) -> list[str]:
     """Those in `digests_file`, and today's."""
     file = digests_file(lesson)
     earlier = file.read_text(encoding="utf-8").split() if file.exists() else []
-    return list(dict.fromkeys([*earlier, _digest(starter_text(lesson))]))
+    return list(dict.fromkeys([*earlier, digest_of(starter_text(lesson))]))
 
 
 def is_untouched(lesson: Lesson, source: str) -> bool:
     """Whether this is the starter, or an earlier release's, white space aside."""
-    return _digest(source) in starter_digests(lesson)
+    return digest_of(source) in starter_digests(lesson)
 
 
 def first_todo_line(source: str) -> int:

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A student's whole route, in a copy of the project: `meson test` fails every starter with one line,
-# passes every solution, and lets a broken lesson fail alone.
+# passes every solution, and lets a broken lesson fail alone. Then an instructor adds a lesson.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 unset COURSE_BUILD_DIR
@@ -10,6 +10,7 @@ trap 'rm -rf "$scratch"' EXIT
 mkdir "$scratch/my course"
 git ls-files -z --cached --others --exclude-standard | xargs -0 cp --parents -t "$scratch/my course"
 cd "$scratch/my course"
+cp -r lessons "$scratch"
 lessons=$(find solutions -name 'life.*' | wc -l)
 
 # expect PASSED FAILED
@@ -34,3 +35,24 @@ expect $((lessons - 1)) 1
 
 meson test -C build --benchmark --test-args='--lessons 02 --size 64x64' >log
 grep '^02-flattened-arrays .*x$' log
+
+# The steps of docs/contributing.md, with files that were written for release 0.2.0.
+own=tests/releases/0.2.0/lesson-20
+cp -r "$scratch/lessons" .
+mkdir {lessons,solutions}/20-my-idea
+python3 - "$own/entry.json" <<'END'
+import json, pathlib, sys
+manifest = pathlib.Path("lessons/course.json")
+course = json.loads(manifest.read_text())
+course["lessons"].append(json.loads(pathlib.Path(sys.argv[1]).read_text()))
+manifest.write_text(json.dumps(course))
+END
+cp "$own/life.cu" solutions/20-my-idea
+cp "$own/page.md" lessons/20-my-idea/README.md
+cp "$own/hints.md" lessons/20-my-idea
+cp "$own/20-my-idea.cpp" tests/lessons
+./course check 20 --solution
+./course starters
+echo '// Begun.' >>lessons/20-my-idea/life.cu
+./course check 20 >log || true
+grep 'A generation takes over 4 launches' log

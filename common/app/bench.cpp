@@ -1,8 +1,6 @@
 // `life bench`: times each lesson on one soup, and counts what it does.
 #include "app/bench.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
@@ -17,6 +15,7 @@
 #include "app/bench_results.hpp"
 #include "app/memory.hpp"
 #include "app/option_values.hpp"
+#include "app/terminal.hpp"
 #include "files/atomic_file.hpp"
 #include "patterns/scanning.hpp"
 
@@ -91,10 +90,6 @@ std::vector<Size> to_sizes(std::string_view text) {
   return sizes;
 }
 
-void show_progress(const std::string& doing) {
-  if (isatty(STDERR_FILENO) != 0) std::fprintf(stderr, "\r%s\033[K", doing.c_str());
-}
-
 void require_memory_for(const std::vector<BuiltLesson>& lessons, Size size) {
   // Seven packed boards here and in the lesson's process, and two of a lesson's own.
   int bits_per_cell = 7;
@@ -124,21 +119,37 @@ void add_ceilings(BenchResults& results) {
 }
 
 BenchResults measure_at(Size size, const std::vector<BuiltLesson>& lessons,
-                        const std::vector<BenchRow>& counted, const BenchOptions& options) {
+                        const std::vector<BenchRow>& counted, const BenchOptions& options,
+                        StatusLine& status) {
   BenchResults results{size, options.generations, options.seed, this_machine()};
   const std::string at_size = " at " + to_string(size);
+  status.set("Making the soup" + at_size);
   Task task(size, options.seed);
   for (std::size_t i = 0; i < lessons.size(); ++i) {
-    show_progress("Timing " + lessons[i].label + at_size);
+    status.set("Timing " + lessons[i].label + at_size);
     results.rows.push_back(timed_row(counted[i], lessons[i], task, options, results.gpu));
   }
-  show_progress("Timing the built-in engine" + at_size);
+  status.set("Timing the built-in engine" + at_size);
   results.rows.push_back(measure_built_in_engine(task, options));
   if (!results.gpu.empty()) {
-    show_progress("Measuring the ceilings" + at_size);
+    status.set("Measuring the ceilings" + at_size);
     add_ceilings(results);
   }
   return results;
+}
+
+Sweep measure_all(const std::vector<Size>& sizes, const std::vector<BuiltLesson>& lessons,
+                  const BenchOptions& options) {
+  StatusLine status;
+  std::vector<BenchRow> counted;
+  for (const BuiltLesson& lesson : lessons) {
+    status.set("Counting " + lesson.label);
+    counted.push_back(counted_row(lesson, options.seed));
+  }
+  Sweep sweep;
+  for (const Size size : sizes)
+    sweep.push_back(measure_at(size, lessons, counted, options, status));
+  return sweep;
 }
 
 int run_bench(const BenchOptions& options) {
@@ -149,15 +160,7 @@ int run_bench(const BenchOptions& options) {
   std::optional<files::AtomicFile> saved;
   if (!options.save.empty()) saved.emplace(options.save);
 
-  std::vector<BenchRow> counted;
-  for (const BuiltLesson& lesson : lessons) {
-    show_progress("Counting " + lesson.label);
-    counted.push_back(counted_row(lesson, options.seed));
-  }
-  Sweep sweep;
-  for (const Size size : sizes) sweep.push_back(measure_at(size, lessons, counted, options));
-  show_progress("");
-
+  const Sweep sweep = measure_all(sizes, lessons, options);
   std::fputs(options.format(sweep).c_str(), stdout);
   if (saved) {
     saved->write(as_json(sweep));

@@ -88,7 +88,7 @@ Bound memory_bound(const Habits& habits, const Ceilings& ceilings) {
 Ceilings measure_ceilings(Size board) {
   const char* program = std::getenv("LIFE_CEILINGS");
   if (program == nullptr || *program == 0) throw std::runtime_error("their program was not built");
-  std::istringstream output(output_of(text("\"$LIFE_CEILINGS\" ", board.area(), " ",
+  std::istringstream output(output_of(text("exec \"$LIFE_CEILINGS\" ", board.area(), " ",
                                            Board::bytes_for(board.width, board.height), " 2>&1")));
   std::map<std::string, double> rates;
   std::string complaint = "their program stopped early";

@@ -34,9 +34,9 @@ void Task::verify(const Board& result, int generations) {
 }
 
 void Task::verify(const Census& census) {
-  const Census right = census_of(start, expected_heat_map());
-  if (census.population != right.population ||
-      !std::ranges::equal(census.histogram, right.histogram)) {
+  if (!census_) census_ = census_of(start, expected_heat_map());
+  if (census.population != census_->population ||
+      !std::ranges::equal(census.histogram, census_->histogram)) {
     throw std::runtime_error("wrong census, so not timed");
   }
 }

@@ -41,6 +41,7 @@ class Task {
   std::map<int, Board> expected_;
   std::map<int, double> engine_seconds_;
   std::vector<std::uint8_t> heat_map_;
+  std::optional<Census> census_;
 };
 
 }  // namespace life::app

@@ -20,8 +20,9 @@ bool BuiltLesson::has(std::string_view feature) const {
 std::vector<BuiltLesson> built_lessons() {
   const char* list = std::getenv("LIFE_LESSONS");
   if (list == nullptr) return {};
+  std::ifstream listing(list);
   std::vector<BuiltLesson> lessons;
-  for (const nlohmann::json& entry : nlohmann::json::parse(std::ifstream(list))) {
+  for (const nlohmann::json& entry : nlohmann::json::parse(listing)) {
     BuiltLesson& lesson = lessons.emplace_back(entry);
     lesson.features = entry.value("features", lesson.features);
   }

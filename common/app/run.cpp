@@ -33,10 +33,8 @@ struct RunChoices {
 // Advances a simulation, times it and shows how far it is.
 class Stepper {
  public:
-  Stepper(Simulation& simulation, std::int64_t generations)
-      : simulation_(simulation),
-        progress_(generations),
-        stride_(progress_.is_visible() ? 1 : longest_stride) {}
+  Stepper(Simulation& simulation, std::int64_t generations, StatusLine& status)
+      : simulation_(simulation), generations_(generations), status_(status) {}
 
   std::chrono::nanoseconds time_spent() const { return time_spent_; }
 
@@ -48,18 +46,22 @@ class Stepper {
       const auto took = std::chrono::steady_clock::now() - started;
       time_spent_ += took;
       generation_ += stride;
-      progress_.show(generation_);
+      status_.set_generation(generation_, generations_);
       // An engine is fastest in long strides, and the bar moves only between them.
-      if (stride == stride_ && stride_ < longest_stride && took < 100ms) stride_ *= 2;
+      if (stride == stride_ && took < 100ms) {
+        const std::int64_t longer = std::int64_t{stride_} * (took < 10ms ? 16 : 2);
+        stride_ = static_cast<int>(std::min(longer, longest_stride));
+      }
     }
   }
 
  private:
-  static constexpr int longest_stride = 1 << 30;
+  static constexpr std::int64_t longest_stride = 1 << 30;
 
   Simulation& simulation_;
-  ProgressBar progress_;
-  int stride_;
+  std::int64_t generations_;
+  StatusLine& status_;
+  int stride_ = 1;
   std::int64_t generation_ = 0;
   std::chrono::nanoseconds time_spent_{};
 };
@@ -81,9 +83,9 @@ std::string describe_census(const Census& census) {
 // Leaves the last generation in world.board, and returns the time spent on stepping alone.
 std::chrono::nanoseconds simulate(Simulation& simulation, World& world, std::int64_t generations,
                                   const std::optional<Film>& film,
-                                  std::optional<image::Recorder>& recorder) {
+                                  std::optional<image::Recorder>& recorder, StatusLine& status) {
   simulation.load(world.board);
-  Stepper stepper(simulation, generations);
+  Stepper stepper(simulation, generations, status);
   if (film && recorder) {
     for (int frame = 0; frame < film->frame_count; ++frame) {
       stepper.advance_to(frame * film->every);
@@ -133,6 +135,8 @@ int run(const RunChoices& choices) {
     throw std::runtime_error("--solution needs --lesson");
   const Engines engines = find_engines(choices.engine);
   const Engine& engine = engines.all[engines.chosen];
+  auto status = std::make_unique<StatusLine>();
+  status->set_generation(0, choices.generations);
   WorldPlan plan(choices.world);
   std::optional<Film> film =
       plan_film(choices.film, plan.size(), plan.edges(), choices.generations);
@@ -154,11 +158,13 @@ int run(const RunChoices& choices) {
   if (const auto warning = output ? output->warning_for(world) : std::nullopt)
     print_warning(*warning);
 
-  const auto time = simulate(*simulation, world, choices.generations, film, recorder);
+  const auto time = simulate(*simulation, world, choices.generations, film, recorder, *status);
   std::optional<Census> census;
   if (engine.analyses) census = dynamic_cast<AnalysedSimulation&>(*simulation).census();
-  simulation.reset();  // A lesson may have last words, and the population must be the last line.
+  status->set("writing the board");
   if (output) output->save(world);
+  status.reset();
+  simulation.reset();  // A lesson may have last words, and the population must be the last line.
 
   std::printf("board %s\n", describe(world).c_str());
   std::puts(describe_run(*running, choices.generations, time).c_str());

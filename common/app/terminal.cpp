@@ -5,8 +5,11 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
+#include <condition_variable>
 #include <cstdio>
+#include <utility>
 
 namespace life::app {
 namespace {
@@ -14,6 +17,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr const char* clear_line = "\r\033[K";
+
+std::atomic<bool> status_is_drawn = false;
 
 std::size_t terminal_columns() {
   constexpr std::size_t usual = 80;
@@ -31,7 +36,8 @@ std::string on_one_line(std::string_view message) {
 }
 
 void print_problem(std::string_view message) {
-  std::fprintf(stderr, "life: %s\n", on_one_line(message).c_str());
+  const char* over_status = status_is_drawn ? clear_line : "";
+  std::fprintf(stderr, "%slife: %s\n", over_status, on_one_line(message).c_str());
 }
 
 void print_warning(std::string_view message) { print_problem("warning: " + std::string(message)); }
@@ -47,29 +53,47 @@ std::string duration_text(std::chrono::duration<double> time) {
   return text.data();
 }
 
-ProgressBar::ProgressBar(std::int64_t generations)
-    : generations_(generations), on_terminal_(isatty(STDERR_FILENO) != 0) {}
+StatusLine::StatusLine()
+    : on_terminal_(isatty(STDERR_FILENO) != 0),
+      clock_([this](const std::stop_token& stop) { keep_showing(stop); }) {}
 
-ProgressBar::~ProgressBar() {
-  if (last_drawn_ != started_) std::fputs(clear_line, stderr);
+void StatusLine::set(std::string doing) {
+  const std::lock_guard lock(mutex_);
+  doing_ = std::move(doing);
 }
 
-void ProgressBar::show(std::int64_t generation) {
-  const Clock::time_point now = Clock::now();
-  if (!on_terminal_ || generation == 0 || now - last_drawn_ < 100ms) return;
-  last_drawn_ = now;
-
+void StatusLine::set_generation(std::int64_t generation, std::int64_t generations) {
   constexpr std::size_t bar_length = 24;
-  const double done = static_cast<double>(generation) / static_cast<double>(generations_);
+  std::string line =
+      "generation " + std::to_string(generation) + " of " + std::to_string(generations);
+  const double done =
+      generation == 0 ? 0 : static_cast<double>(generation) / static_cast<double>(generations);
+  if (done > 0) {
+    const double spent = std::chrono::duration<double>(Clock::now() - started_).count();
+    line += ", " + std::to_string(std::llround(std::ceil(spent * (1 / done - 1)))) + " s left";
+  }
   const auto filled = static_cast<std::size_t>(done * bar_length);
-  const double seconds_left =
-      std::chrono::duration<double>(now - started_).count() * (1 / done - 1);
-  std::string line = "[" + std::string(filled, '#') + std::string(bar_length - filled, '.') +
-                     "] generation " + std::to_string(generation) + " of " +
-                     std::to_string(generations_) + ", " +
-                     std::to_string(std::llround(std::ceil(seconds_left))) + " s left";
-  line.resize(std::min(line.size(), terminal_columns() - 1));  // A wrapped line cannot be redrawn.
-  std::fprintf(stderr, "%s%s", clear_line, line.c_str());
+  const std::string bar = std::string(filled, '#') + std::string(bar_length - filled, '.');
+  set(on_terminal_ ? "[" + bar + "] " + line : line);
+}
+
+void StatusLine::keep_showing(const std::stop_token& stop) {
+  std::condition_variable_any stopped;
+  std::unique_lock lock(mutex_);
+  const std::chrono::milliseconds interval = on_terminal_ ? 200ms : 10s;
+  while (!stopped.wait_for(lock, stop, interval, [&] { return stop.stop_requested(); })) {
+    const auto spent = std::chrono::duration_cast<std::chrono::seconds>(Clock::now() - started_);
+    std::string line = on_one_line(doing_) + " (" + std::to_string(spent.count()) + " s so far)";
+    if (on_terminal_) {
+      line.resize(
+          std::min(line.size(), terminal_columns() - 1));  // A wrapped one cannot be redrawn.
+      std::fprintf(stderr, "%s%s", clear_line, line.c_str());
+      status_is_drawn = true;
+    } else {
+      std::fprintf(stderr, "%s\n", line.c_str());
+    }
+  }
+  if (status_is_drawn.exchange(false)) std::fputs(clear_line, stderr);
 }
 
 }  // namespace life::app

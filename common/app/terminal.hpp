@@ -3,8 +3,10 @@
 
 #include <chrono>
 #include <cstdint>
+#include <mutex>
 #include <string>
 #include <string_view>
+#include <thread>
 
 namespace life::app {
 
@@ -18,24 +20,26 @@ void print_warning(std::string_view message);
 // "0.42 ms", "3.1 s"
 std::string duration_text(std::chrono::duration<double> time);
 
-// Shows only on a terminal, and only once a run has lasted long enough to wait for.
-class ProgressBar {
+// Says what is going on, once that has lasted long enough to wait for: on one line of a terminal,
+// and on a new line now and then in a log. It keeps its own time, so one long step shows too.
+class StatusLine {
  public:
-  explicit ProgressBar(std::int64_t generations);
-  ProgressBar(const ProgressBar&) = delete;
-  ProgressBar& operator=(const ProgressBar&) = delete;
-  ~ProgressBar();
+  StatusLine();
 
-  bool is_visible() const { return on_terminal_; }
-  void show(std::int64_t generation);
+  void set(std::string doing);
+  // With a bar, on a terminal.
+  void set_generation(std::int64_t generation, std::int64_t generations);
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  std::int64_t generations_;
-  bool on_terminal_;
-  Clock::time_point started_ = Clock::now();
-  Clock::time_point last_drawn_ = started_;
+  void keep_showing(const std::stop_token& stop);
+
+  const bool on_terminal_;
+  const Clock::time_point started_ = Clock::now();
+  std::mutex mutex_;
+  std::string doing_;
+  std::jthread clock_;  // Last, so that it stops before the rest is destroyed.
 };
 
 }  // namespace life::app

@@ -2,8 +2,11 @@
 //
 // It takes the size of a board in bytes, at a byte a cell and then at a bit a cell, and prints a
 // name and a rate a second on each line. Each rate is the best of several tries.
+#include <sys/prctl.h>
+
 #include <algorithm>
 #include <chrono>
+#include <csignal>
 #include <cstdio>
 #include <functional>
 #include <initializer_list>
@@ -176,6 +179,7 @@ void measure_logic() {
 }  // namespace
 
 int main(int argc, char** argv) try {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // It must not outlive an interrupted `bench`.
   if (argc != 3) throw std::runtime_error("give a board's bytes at a byte and at a bit a cell");
   const std::size_t byte_board = std::stoull(argv[1]);
   const std::size_t packed_board = std::stoull(argv[2]);

@@ -15,6 +15,8 @@ namespace life::worker {
 
 // The descriptor on which a worker finds its socket. Its standard output stays the lesson's own.
 constexpr int worker_socket = 3;
+// A worker sends this byte before any of the lesson's code has run.
+constexpr char worker_has_started = '!';
 
 enum class Command { describe, create, load, advance, store, destroy, heat_map, census };
 
@@ -53,6 +55,7 @@ enum class Outcome {
   stopped,    // By the emulator, whose trace says why.
   died,       // Without a word; `message` says how.
   timed_out,  // By the clock, which is only a backstop.
+  lost,       // It never started, or was ended from outside. That is not the lesson's doing.
 };
 
 // A copy or a kernel as the GPU ran it.

@@ -1,6 +1,7 @@
 // The main() of a lesson's process. It does as it is asked and judges nothing: the reference and
 // the verdict stay in the parent, out of the lesson's reach.
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -101,6 +102,12 @@ class Server {
   const std::uint8_t* heat_map_ = nullptr;  // The lesson's own.
 };
 
+// Ahead of the lesson's static objects, whose constructors may crash or hang.
+[[gnu::constructor(101)]] void announce_start() {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // A lesson that never ends must not outlive the course.
+  send(worker_socket, &worker_has_started, 1, MSG_NOSIGNAL);
+}
+
 void answer_exit(int status, void* server) {
   Reply reply = failure(Outcome::exited);
   reply.status = status;
@@ -113,7 +120,6 @@ void answer_exit(int status, void* server) {
 
 int main() {
   using namespace life::worker;
-  prctl(PR_SET_PDEATHSIG, SIGKILL);  // A lesson that never ends must not outlive the course.
   Server server;
   platform().on_fatal_error([&] { server.answer(failure(Outcome::stopped)); });
   on_exit(answer_exit, &server);

@@ -79,6 +79,7 @@ int Worker::reap(bool kill_first) {
   while (waitpid(process_, &status, WNOHANG) == 0) {
     if (std::chrono::steady_clock::now() >= limit) {
       kill(process_, SIGKILL);
+      was_killed_here_ = true;
       while (waitpid(process_, &status, 0) < 0 && errno == EINTR) {
       }
       break;
@@ -122,27 +123,37 @@ void Worker::wait_for_socket(short events) {
   }
 }
 
+Reply Worker::ending_of(int status) const {
+  if (!has_started_) return failure(Outcome::lost, "could not be started.");
+  // A sandbox reports a signal as a shell does, and a verdict must not depend on having one.
+  const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - 128;
+  // No slip in a lesson sends these. The kernel's out-of-memory killer does, or a scheduler.
+  const bool is_from_outside =
+      signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP;
+  if (is_from_outside && !was_killed_here_) {
+    return failure(Outcome::lost, "was killed from outside, perhaps for lack of memory.");
+  }
+  if (signal > 0 && signal < SIGRTMIN) return failure(Outcome::died, strsignal(signal));
+  Reply reply = failure(Outcome::exited);
+  reply.status = WEXITSTATUS(status);
+  return reply;
+}
+
 template <typename Exchange>
 Reply Worker::guarded(Exchange exchange) {
   if (process_ == 0) return failure(Outcome::died, "it has ended already");
   asked_at_ = std::chrono::steady_clock::now();
   Channel channel(socket_.get(), [this](short events) { wait_for_socket(events); });
   try {
+    if (char sign = 0; !has_started_) channel.receive_bytes(&sign, 1);
+    has_started_ = true;
     return exchange(channel);
   } catch (const TimedOut&) {
     reap(true);
     const auto limit = settings_.time_limit.value_or(std::chrono::seconds(0));
     return failure(Outcome::timed_out, std::to_string(limit.count()) + " seconds");
   } catch (const ChannelClosed&) {
-    const int status = reap(false);
-    if (WIFSIGNALED(status)) return failure(Outcome::died, strsignal(WTERMSIG(status)));
-    // A sandbox reports a signal as a shell does, and a verdict must not depend on having one.
-    if (const int signal = WEXITSTATUS(status) - 128; signal > 0 && signal < SIGRTMIN) {
-      return failure(Outcome::died, strsignal(signal));
-    }
-    Reply reply = failure(Outcome::exited);
-    reply.status = WEXITSTATUS(status);
-    return reply;
+    return ending_of(reap(false));
   } catch (const std::exception&) {
     reap(true);
     return failure(Outcome::died, "its answer was garbled, or longer than 64 MB");
@@ -195,6 +206,7 @@ std::string describe_failure(const Reply& reply) {
     case Outcome::threw: return "it throws an exception: " + reply.message;
     case Outcome::exited: return "it exits with status " + std::to_string(reply.status);
     case Outcome::died: return "it crashes: " + reply.message;
+    case Outcome::lost: return "it " + reply.message;
     case Outcome::timed_out: return "it gives no answer within " + reply.message;
     default:
       return reply.trace.diagnoses.empty() ? "it stops" : reply.trace.diagnoses.back().headline;

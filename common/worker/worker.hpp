@@ -61,9 +61,12 @@ class Worker {
   void wait_for_socket(short events);
   bool read_output();
   int reap(bool kill_first);
+  Reply ending_of(int status) const;
 
   Settings settings_;
   pid_t process_ = 0;
+  bool has_started_ = false;
+  bool was_killed_here_ = false;
   Descriptor socket_;
   Descriptor output_pipe_;
   std::string output_;

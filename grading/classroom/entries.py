@@ -13,11 +13,12 @@ import zipfile
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Literal, TypeAlias
 
 from grading.documents.text import file_name
+from grading.faults import explained, scratch_folder
 
 MEBIBYTE = 1 << 20
 LARGEST_ZIP_INDEX = 32 * MEBIBYTE
@@ -91,10 +92,13 @@ class Entry(ABC):
     @contextmanager
     def _on_disk(self) -> Iterator[int]:
         """A descriptor to seek in. Seeking inside another zip would unpack it again each time."""
-        with tempfile.TemporaryFile() as copy:
-            for block in self._blocks():
-                copy.write(block)
-            copy.flush()
+        with ExitStack() as stack:
+            try:
+                copy = stack.enter_context(tempfile.TemporaryFile(dir=scratch_folder()))
+                with open(copy.fileno(), "wb", closefd=False) as writer:
+                    writer.writelines(self._blocks())
+            except OSError as error:
+                raise explained(error, scratch_folder()) from error
             yield copy.fileno()
 
     def _blocks(self) -> Iterator[bytes]:

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from grading.classroom.gradebook import Grade, Score
 from grading.classroom.results import ClassResults
 from grading.classroom.results_folder import FEEDBACK
-from grading.classroom.selection import ANSWERS
 from grading.classroom.store import Store
 from grading.classroom.verdict import PICTURE, Timing
 from grading.documents.text import number
@@ -22,6 +21,11 @@ def _out_of(points: float | None, possible: float) -> str:
 
 def _lesson_part(score: Score, timing: Timing | None) -> str:
     paragraphs = [score.verdict.feedback.strip("\n")]
+    if score.doubt:
+        paragraphs.insert(0, f"For the instructor to look at: {score.doubt}.")
+    if score.on_time:
+        paragraphs.append(f"The latest upload counts: {score.both_uploads}.")
+        paragraphs.append(f"The upload that was on time:\n{score.on_time.feedback.rstrip()}")
     if timing and timing.problem:
         paragraphs.append(f"On the GPU, which changes no points:\n{timing.problem.rstrip()}")
     elif timing:
@@ -46,6 +50,10 @@ def feedback_text(grade: Grade, results: ClassResults) -> str:
         *(_lesson_part(score, grade.timings.get(score.lesson.name)) for score in grade.scores),
         *(f"From the instructor, {each.points:+g} points. {each.reason}" for each in grade.extras),
     ]
+    if surprises := [each for each in grade.submission.left_out if not each.expected]:
+        parts.append(
+            "\n".join(["Not taken:", *(f"    {one.path} {one.reason}" for one in surprises)])
+        )
     numbers = ",".join(lesson.number for lesson in results.lessons)
     unsafe = " --no-sandbox" if conditions.confinement == "none" else ""
     parts.append(
@@ -65,11 +73,13 @@ def feedback_files(
     """The folder is laid out as a submission, so that an appeal can grade it again."""
     folder = f"{FEEDBACK}/{results.folder_names[grade.student]}"
     yield f"{folder}/{FEEDBACK_FILE}", feedback_text(grade, results).encode()
+    for path, answers in grade.submission.answers.items():
+        yield f"{folder}/{path}", store.file(answers)
     for score in grade.scores:
         lesson = score.lesson
         for name, digest in (
             (lesson.file, grade.submission.sources.get(lesson.name)),
-            (ANSWERS, grade.submission.answers.get(lesson.name)),
+            (f"on-time-{lesson.file}", grade.submission.on_time.get(lesson.name)),
             (PICTURE, score.verdict.picture),
         ):
             if digest:

@@ -18,15 +18,35 @@ class Score:
     lesson: Lesson
     verdict: Verdict
     override: Override | None = None
+    doubt: str = ""  # Why a person has to look at a file that has its verdict.
+    on_time: Verdict | None = None  # On the file that a late upload replaced.
+
+    def earned(self, verdict: Verdict) -> float | None:
+        """What a verdict is worth in this lesson, if it says."""
+        return None if verdict.needs_review else round(verdict.share * self.lesson.points, 2)
 
     @property
     def points(self) -> float | None:
         """None is a blank that the instructor has to fill."""
         if self.override:
             return self.override.points
-        if self.verdict.needs_review:
-            return None
-        return round(self.verdict.share * self.lesson.points, 2)
+        return None if self.doubt else self.earned(self.verdict)
+
+    @property
+    def both_uploads(self) -> str:
+        """The two results in words, where there are two."""
+        if self.on_time is None:
+            return ""
+        late, punctual = (number(self.earned(one)) or "?" for one in (self.verdict, self.on_time))
+        return f"the late upload earns {late}, and the one on time {punctual}"
+
+    @property
+    def lost_by_being_late(self) -> bool:
+        """Whether the upload on time earns more, or might, and the instructor has not decided."""
+        if self.on_time is None or self.override or self.points is None:
+            return False
+        punctual = self.earned(self.on_time)
+        return self.points < (self.lesson.points if punctual is None else punctual)
 
 
 @dataclass(frozen=True)
@@ -37,6 +57,7 @@ class Grade:
     scores: list[Score]
     extras: list[Override]
     timings: dict[str, Timing] = field(default_factory=dict)  # By lesson name.
+    unused: list[Override] = field(default_factory=list)  # For lessons that are not graded.
 
     @property
     def student(self) -> Student:
@@ -61,13 +82,25 @@ class Grade:
         lessons: dict[str, list[str]] = {}
         for score in self.scores:
             if score.points is None:
-                lessons.setdefault(_headline(score.verdict), []).append(score.lesson.number)
+                lessons.setdefault(_headline(score), []).append(score.lesson.number)
         return [f"{', '.join(numbers)}: {reason}" for reason, numbers in lessons.items()]
+
+    def unused_overrides(self) -> list[str]:
+        """In words."""
+        return [
+            f"the override for {each.lesson} is not applied, since that lesson is not being graded"
+            for each in self.unused
+        ]
 
     def notes(self) -> list[str]:
         """What the instructor may want to know, though it needs no decision."""
-        notes = list(self.submission.notes)
+        notes = [*self.submission.notes, *self.unused_overrides()]
+        if surprises := [each.path for each in self.submission.left_out if not each.expected]:
+            more = f" and {len(surprises) - 3} more" if len(surprises) > 3 else ""
+            notes.append(f"not taken: {', '.join(surprises[:3])}{more}")
         for score in self.scores:
+            if score.on_time:
+                notes.append(f"{score.lesson.number}: {score.both_uploads}")
             if score.override:
                 notes.append(f"{score.lesson.number}: set to {number(score.points)} by override")
             elif score.verdict.status == REFUSED:
@@ -79,9 +112,12 @@ class Grade:
         return notes
 
 
-def _headline(verdict: Verdict) -> str:
+def _headline(score: Score) -> str:
+    verdict = score.verdict
     if verdict.status == UNDECIDED:
         return verdict.feedback.partition("\n")[0]
+    if score.doubt:
+        return f"{score.doubt}; as it stands it would earn {number(score.earned(verdict)) or '?'}"
     return "uses CUDA that the emulator does not support; see the student's feedback"
 
 
@@ -105,5 +141,14 @@ def grade_of(
         else:
             verdict = Verdict(MISSING, feedback=f"No {lesson.name}/{lesson.file} was handed in.")
         override = next((each for each in overrides if each.lesson == lesson.name), None)
-        scores.append(Score(lesson, verdict, override))
-    return Grade(submission, scores, [each for each in overrides if each.lesson == EXTRA])
+        replaced = submission.on_time.get(lesson.name)
+        on_time = verdict_of(lesson, replaced) if replaced else None
+        doubt = submission.doubts.get(lesson.name, "")
+        scores.append(Score(lesson, verdict, override, doubt, on_time))
+    applied = {EXTRA, *(lesson.name for lesson in lessons)}
+    return Grade(
+        submission,
+        scores,
+        extras=[each for each in overrides if each.lesson == EXTRA],
+        unused=[each for each in overrides if each.lesson not in applied],
+    )

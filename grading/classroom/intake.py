@@ -11,6 +11,7 @@ from grading.classroom.students import Student, Upload, plain_upload, platform_u
 from grading.documents.text import comparable
 from grading.errors import CourseError
 from grading.manifest import Lesson
+from grading.progress_bar import ProgressBar
 
 
 def _is_one_submission(entries: Sequence[Entry], course: Sequence[Lesson]) -> bool:
@@ -51,6 +52,11 @@ def _uploads(entries: Sequence[Entry], *, plain_names: bool) -> list[Upload]:
     return [upload or plain_upload(entry) for upload, entry in zip(parsed, entries, strict=True)]
 
 
+def by_name(student: Student) -> tuple[str, Student]:
+    """The order of every list of students."""
+    return comparable(student.name), student
+
+
 def collect(
     location: Path, selector: Selector, *, leave_out: Path | None = None, plain_names: bool = False
 ) -> list[Submission]:
@@ -73,5 +79,9 @@ def collect(
         by_student: dict[Student, list[Upload]] = {}
         for upload in uploads:
             by_student.setdefault(upload.student, []).append(upload)
-        order = sorted(by_student, key=lambda student: (comparable(student.name), student))
-        return [selector.select(student, by_student[student]) for student in order]
+        submissions = []
+        with ProgressBar("Reading submissions", len(by_student)) as bar:
+            for student in sorted(by_student, key=by_name):
+                submissions.append(selector.select(student, by_student[student]))
+                bar.advance()
+        return submissions

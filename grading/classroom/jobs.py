@@ -5,7 +5,6 @@ import json
 import subprocess
 import sys
 import tempfile
-import threading
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
@@ -15,15 +14,17 @@ from typing import Any
 from grading import paths
 from grading.classroom import one_file
 from grading.classroom.conditions import Conditions
+from grading.classroom.no_sandbox import no_sandbox
 from grading.classroom.one_file import Request
 from grading.classroom.sandbox import clean_environment
 from grading.classroom.store import Store
 from grading.classroom.verdict import UNDECIDED, Verdict
 from grading.documents.text import printable
 from grading.errors import CourseError
-from grading.manifest import Lesson, load_lessons
+from grading.faults import SCRATCH, explained, scratch_folder
+from grading.interrupts import stop_if_interrupted
+from grading.manifest import Lesson
 from grading.progress_bar import ProgressBar
-from grading.starter import starter_text
 
 # The checker stops a student's program long before this. It is here for a fault in the checker.
 GIVE_UP_SECONDS = 600
@@ -41,14 +42,6 @@ class GraderFailedError(Exception):
     """The grader, and not the student's program, came to grief."""
 
 
-def no_sandbox(reason: str) -> CourseError:
-    """The error for a machine on which bubblewrap is absent, or is not allowed."""
-    return CourseError(
-        f"no sandbox can be had on this machine ({reason}). To run the submissions anyway, with "
-        "access to all that you can read and write, add --no-sandbox"
-    )
-
-
 class Grader:
     """`hidden` names what no submission may see, wherever on the machine it lies."""
 
@@ -58,21 +51,18 @@ class Grader:
         self.hidden = hidden
         self.give_up_seconds: float = GIVE_UP_SECONDS
         self.failures: dict[Job, Verdict] = {}
-        self._running: set[subprocess.Popen[bytes]] = set()
-        self._lock = threading.Lock()
 
     def prove_sandbox(self) -> None:
-        """Compiles a starter, so that a broken sandbox stops the run and fails no student."""
-        lesson = load_lessons()[0]
-        job = Job(lesson.name, self.store.keep(starter_text(lesson).encode()))
+        """Builds a sound file, so that a broken machine stops the run and fails nobody."""
         try:
-            reason = " ".join(Verdict(**self.ask(job, "try")).feedback.split())
+            trouble = Verdict(**self.ask(Job("", ""), "try"))
         except GraderFailedError as error:
-            reason = str(error)
-        if reason and self.conditions.confinement == "bubblewrap":
+            raise CourseError(f"nothing can be graded: {error}") from error
+        reason = " ".join(trouble.feedback.split())
+        if trouble.cause == one_file.NO_SANDBOX and self.conditions.confinement == "bubblewrap":
             raise no_sandbox(reason)
         if reason:
-            raise CourseError(f"the starter of {lesson.name} does not compile here: {reason}")
+            raise CourseError(f"nothing can be graded, since a sound file does not build: {reason}")
 
     def verdict(self, job: Job) -> Verdict | None:
         """What this run or an earlier one found."""
@@ -94,7 +84,7 @@ class Grader:
     def run(
         self, jobs: Sequence[Job], action: Callable[[Job], None], *, at_a_time: int, label: str
     ) -> None:
-        """Calls `action` for each job. When interrupted, ends the processes that it started."""
+        """Calls `action` for each job."""
         with ThreadPoolExecutor(at_a_time) as pool, ProgressBar(label, len(jobs)) as bar:
             try:
                 for finished in as_completed([pool.submit(action, job) for job in jobs]):
@@ -102,48 +92,48 @@ class Grader:
                     bar.advance()
             finally:
                 pool.shutdown(wait=False, cancel_futures=True)
-                with self._lock:
-                    for process in self._running:
-                        process.terminate()
 
     def ask(self, job: Job, task: one_file.Task) -> dict[str, Any]:
         """Runs one task on one file in a new process, and returns its answer."""
-        with tempfile.TemporaryDirectory(prefix="cuda-life-") as work:
-            request = Request(
-                task=task,
-                lesson=job.lesson,
-                source=job.source,
-                store=str(self.store.folder),
-                work=work,
-                seed=self.conditions.seed,
-                confinement=self.conditions.confinement,
-                hidden=[str(path) for path in self.hidden],
-            )
-            answer: dict[str, Any] = json.loads(self._output_of(request))
+        try:
+            with tempfile.TemporaryDirectory(prefix=SCRATCH, dir=scratch_folder()) as work:
+                answer: dict[str, Any] = json.loads(self._output_of(self._request(job, task, work)))
+        except OSError as error:
+            raise GraderFailedError(str(explained(error, scratch_folder()))) from error
         return answer
 
+    def _request(self, job: Job, task: one_file.Task, work: str) -> Request:
+        return Request(
+            task=task,
+            lesson=job.lesson,
+            source=job.source,
+            store=str(self.store.folder),
+            work=work,
+            seed=self.conditions.seed,
+            confinement=self.conditions.confinement,
+            hidden=[str(path) for path in self.hidden],
+        )
+
     def _output_of(self, request: Request) -> bytes:
+        stop_if_interrupted()
         # In a session of its own, Ctrl+C cannot reach a compiler and pass for a student's crash.
         with subprocess.Popen(
             [sys.executable, "-X", "utf8", "-m", one_file.__name__],
             cwd=paths.ROOT,
-            env=clean_environment(),
+            env={**clean_environment(), "TMPDIR": str(scratch_folder())},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             start_new_session=True,
         ) as process:
-            with self._lock:
-                self._running.add(process)
             try:
                 message = json.dumps(dataclasses.asdict(request)).encode()
                 output, complaint = process.communicate(message, timeout=self.give_up_seconds)
             except subprocess.TimeoutExpired as error:
                 raise GraderFailedError(f"no verdict after {error.timeout:.0f} seconds") from error
             finally:
-                with self._lock:
-                    self._running.remove(process)
                 process.terminate()
+        stop_if_interrupted()
         if process.returncode != 0:
             last_line = complaint.decode(errors="replace").strip().rpartition("\n")[2]
             raise GraderFailedError(printable(last_line, 300) or f"status {process.returncode}")
@@ -153,8 +143,11 @@ class Grader:
         return self.conditions.digest("verdict", job.lesson, job.source)
 
     def _grade_one(self, job: Job) -> None:
+        self.failures.pop(job, None)
         try:
-            self.store.record(self._key(job), Verdict(**self.ask(job, "grade")))
+            verdict = Verdict(**self.ask(job, "grade"))
         except GraderFailedError as error:
             # Not stored: it may have been the machine's fault, so the next run tries again.
             self.failures[job] = Verdict(UNDECIDED, feedback=f"the grader failed: {error}")
+        else:
+            self.store.record(self._key(job), verdict)

@@ -44,13 +44,13 @@ def bench(lesson: Lesson, worker: list[str], seed: int) -> Timing:
         if lesson.bits_per_cell == 1:
             side, generations = _PACKED_SIDE, _PACKED_GENERATIONS
         command += [f"--size={side}x{side}", f"--generations={generations}", f"--runs={_RUNS}"]
-        command += [f"--seed={seed}", "--format=json"]
+        command += [f"--seed={seed}", "--save=times.json"]
         finished = run_limited(command, cwd=Path(scratch), seconds=_SECONDS)
-    if finished.status is None:
-        return Timing(problem=f"timing it takes over {_SECONDS} seconds")
-    if finished.status != 0:
-        return Timing(problem=finished.output or "timing it failed")
-    row = json.loads(finished.output)["rows"][0]
+        if finished.status is None:
+            return Timing(problem=f"timing it takes over {_SECONDS} seconds")
+        if finished.status != 0:
+            return Timing(problem=finished.output.strip().rpartition("\n")[2] or "timing it failed")
+        row = json.loads(Path(scratch, "times.json").read_bytes())["rows"][0]
     if row["problem"]:
         return Timing(problem=row["problem"])
     return Timing(milliseconds=1000 * row["seconds_per_generation"])
@@ -61,7 +61,7 @@ def _measure(harness: Harness, lesson: Lesson, source: Path, options: CheckOptio
     for side in ("nvcc", "gpu"):
         verdict = result.beside.get(side)
         if verdict is None or verdict.status != "passed":
-            return Timing(problem=(verdict and verdict.detail) or f"{side}: not run")
+            return Timing(problem=verdict.detail if verdict else result.feedback)
     program = options.work_dir / Flavour.GPU.value / "worker"
     return bench(lesson, [*options.before_worker, str(program)], options.seed)
 

@@ -7,13 +7,23 @@ from pathlib import Path
 
 from grading import paths
 from grading.classroom.gradebook import Grade
+from grading.classroom.selection import Submission
 from grading.classroom.students import Student
-from grading.documents.tables import MissingColumnsError, Row, Table, parse_number, read_table
-from grading.documents.text import comparable, number
+from grading.documents.tables import (
+    MissingColumnsError,
+    Row,
+    Table,
+    parse_number,
+    read_table,
+    table_bytes,
+)
+from grading.documents.text import comparable, number, printable
 from grading.errors import CourseError
 
 GRADE_COLUMN = "Grade"
 _COMMENT_START = "Points by lesson:"
+_STATUS_COLUMNS = ("Status", "Statut", "Estado", "Stato")
+_IDENTIFIER = re.compile(r"\D+(\d+)")
 
 
 @dataclass(frozen=True)
@@ -22,15 +32,19 @@ class FilledWorksheet:
 
     rows: list[list[str]]
     unmatched: list[Student]
+    has_status: bool
 
 
 class Worksheet:
     """Reading it checks it, so that a wrong file is refused before any grading."""
 
-    def __init__(self, path: Path, grade_column: str = GRADE_COLUMN) -> None:
+    def __init__(
+        self, path: Path, grade_column: str = GRADE_COLUMN, *, was_filled: bool = False
+    ) -> None:
+        """With `was_filled` it is an earlier run's result, whose grades may be out of date."""
         # Only numbers are read and written, so names in another encoding can pass through as is.
         try:
-            self._table = read_table(path, [grade_column], errors="surrogateescape")
+            self._table = read_table(path, [grade_column], errors="surrogateescape", is_row=_is_row)
         except MissingColumnsError as error:
             advice = "if Moodle is in another language, name that column with --moodle-column"
             raise CourseError(f"{error}; {advice}") from error
@@ -46,10 +60,48 @@ class Worksheet:
             self._maximum_of(row)
             if self._rows.setdefault(self._participant(row), row) is not row:
                 raise self._table.error(row, f"participant {self._participant(row)} is here twice")
+        self._by_name = _rows_by_name(self._table)
+        self._comments = self._table.column("Feedback comments")
+        statuses = (self._table.column(name) for name in _STATUS_COLUMNS)
+        self._status = next((column for column in statuses if column is not None), None)
+        for row in self._table.rows if was_filled else ():
+            self._empty(row)
+
+    def _empty(self, row: Row) -> None:
+        """Moodle skips a row with no grade, so one that was entered there by hand is safe."""
+        row.cells[self._grade] = ""
+        if self._comments is not None and _is_ours(row.cells[self._comments]):
+            row.cells[self._comments] = ""
+
+    def blank(self) -> bytes:
+        """The worksheet as it was read, for the next run."""
+        return table_bytes([self._table.header, *(row.cells for row in self._table.rows)])
+
+    def others_than(self, students: Sequence[Student]) -> list[Student]:
+        """Those who are enrolled, and handed in nothing."""
+        present = {row.line for row in map(self._row_of, students) if row}
+        return [
+            Student(printable(self._name_in(row), 200), participant, "moodle")
+            for participant, row in self._rows.items()
+            if row.line not in present
+        ]
+
+    def _name_in(self, row: Row) -> str:
+        """In every language the name follows the identifier, unless marking is blind."""
+        name = self._table.column("Full name") or self._identifier + 1
+        return row.cells[self._identifier if name in (self._status, self._grade) else name].strip()
+
+    def mark_lateness(self, submissions: Sequence[Submission]) -> None:
+        """Moodle's download says nothing of it."""
+        for submission in submissions:
+            row = self._row_of(submission.student)
+            if row and self._status is not None and (late := _lateness(row.cells[self._status])):
+                submission.late = True
+                submission.notes.append(f"Moodle says: {printable(late, 200)}")
 
     def _participant(self, row: Row) -> str:
         identifier = row.cells[self._identifier].strip()
-        if match := re.fullmatch(r"\D+(\d+)", identifier):
+        if match := _IDENTIFIER.fullmatch(identifier):
             return match[1]
         raise self._table.error(row, f'expected an id like "Participant 12", not {identifier!r}')
 
@@ -61,21 +113,19 @@ class Worksheet:
             raise self._table.error(row, f"the maximum grade must be a plain number, not {text!r}")
         return maximum
 
-    def _row_of(self, student: Student, by_name: dict[str, list[Row]]) -> Row | None:
+    def _row_of(self, student: Student) -> Row | None:
         if student.platform == "moodle":
             return self._rows.get(student.id)
-        rows = by_name.get(comparable(student.name), [])
+        rows = self._by_name.get(comparable(student.name), [])
         return rows[0] if len(rows) == 1 else None
 
     def filled(self, grades: Sequence[Grade], possible: float) -> FilledWorksheet:
         """Totals are scaled to the worksheet's maximum. All other rows stay as they were."""
-        table = self._table
-        by_name = _rows_by_name(table)
+        table, comments = self._table, self._comments
         cells = {row.line: row.cells[: len(table.header)] for row in table.rows}
-        comments = table.column("Feedback comments")
         unmatched, taken = [], set()
         for grade in grades:
-            row = self._row_of(grade.student, by_name)
+            row = self._row_of(grade.student)
             if row is None or row.line in taken:
                 unmatched.append(grade.student)
                 continue
@@ -89,9 +139,23 @@ class Worksheet:
             cells[row.line][self._grade] = points.replace(".", ",") if uses_comma else points
             if comments is not None and _is_ours(row.cells[comments]):
                 cells[row.line][comments] = _comment(grade)
-        return FilledWorksheet(
-            [[name.strip() for name in table.header], *cells.values()], unmatched
-        )
+        header = [name.strip() for name in table.header]
+        return FilledWorksheet([header, *cells.values()], unmatched, self._status is not None)
+
+
+def _is_row(cells: list[str]) -> bool:
+    """A title may end in a number too, but has no maximum grade beside it."""
+    has_maximum = any(re.fullmatch(r"\d+[.,]\d\d", cell.strip()) for cell in cells)
+    return has_maximum and _IDENTIFIER.fullmatch(cells[0].strip()) is not None
+
+
+def _lateness(status: str) -> str:
+    """From "Submitted for grading - 2 days 3 hours late - Graded", in any language.
+
+    The other parts that hold a number, an extension and an overdue notice, also hold a colon.
+    """
+    parts = status.split(" - ")[1:]
+    return next((part.strip() for part in parts if re.fullmatch(r"[^:]*\d[^:]*", part)), "")
 
 
 def _rows_by_name(table: Table) -> dict[str, list[Row]]:

@@ -6,8 +6,8 @@ verdict are outside it, and the student's program can write no file at all.
 
 import dataclasses
 import json
-import signal
 import sys
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias
@@ -21,16 +21,26 @@ from grading.classroom.verdict import PICTURE, Timing, Verdict
 from grading.compile_errors import BuildError
 from grading.cuda_tools import find_cuda_tools
 from grading.documents.text import printable
+from grading.faults import SCRATCH, MachineError, explained, scratch_folder
 from grading.harness import Harness
-from grading.manifest import Lesson, find_lesson, load_lessons
-from grading.recipe import Flavour, build_worker
+from grading.interrupts import Interrupted, collect_orphans, stopping_on_signals
+from grading.lesson_file import NOT_TEXT
+from grading.manifest import find_lesson, load_lessons
+from grading.process import run_limited
+from grading.recipe import COMPILE_SECONDS, Flavour, build_worker
 from grading.report import checklist
 from grading.results import LessonResult, Status, share
 
 LONGEST_FEEDBACK = 8000
-_DISK_FULL = "No space left on device"
+NO_SANDBOX = "no-sandbox"
+# Of no lesson, since an export may have any of them, and an instructor's starter need not compile.
+_SOUND_FILE = """\
+#include "cuda/check.cuh"
+#include "life/lesson.hpp"
+std::unique_ptr<life::Simulation> make_simulation(const life::Config&) { return nullptr; }
+"""
 
-# "try" only compiles, to show that the sandbox lets a sound file through.
+# "try" shows that the sandbox lets a sound file through, and takes no lesson or source.
 Task: TypeAlias = Literal["try", "grade", "time"]
 
 
@@ -67,7 +77,7 @@ def _prefix(request: Request, harness: Harness, limits: sandbox.Limits) -> list[
     return sandbox.Bubblewrap(needed_to_build(harness), hidden).prefix(work, limits)
 
 
-def _options(request: Request, harness: Harness, lesson: Lesson) -> CheckOptions:
+def _options(request: Request, harness: Harness, private: Path) -> CheckOptions:
     work = Path(request.work)
     for flavour in Flavour:
         (work / flavour.value).mkdir()
@@ -77,13 +87,18 @@ def _options(request: Request, harness: Harness, lesson: Lesson) -> CheckOptions
         request.seed,
         sandbox=_prefix(request, harness, sandbox.COMPILING),
         worker_sandbox=_prefix(request, harness, running),
-        shown_as=f"lessons/{lesson.name}/{lesson.file}",
+        private=private,
     )
 
 
 def _verdict(result: LessonResult, options: CheckOptions, store: Store) -> Verdict:
-    if result.status is Status.DOES_NOT_COMPILE and _DISK_FULL in result.feedback:
-        sys.exit(f"{_DISK_FULL}; free some, or set TMPDIR")  # It must not become a stored zero.
+    """Raises MachineError where another run might find otherwise, so that nothing is stored."""
+    if result.status is Status.UNDECIDED and result.cause != NOT_TEXT:
+        raise MachineError(result.feedback.partition("\n")[0].removeprefix("Not graded, because "))
+    if result.stalled:
+        raise MachineError(
+            "the program gave no answer in time; it hangs, or the machine is too busy"
+        )
     picture = options.work_dir / PICTURE
     paragraphs = [checklist(result), result.feedback, *(f"Note: {each}" for each in result.notes)]
     feedback = "\n\n".join(filter(None, paragraphs))
@@ -99,29 +114,50 @@ def _verdict(result: LessonResult, options: CheckOptions, store: Store) -> Verdi
     )
 
 
-def answer(request: Request) -> Verdict | Timing:
-    """Does what was asked. The harness has been built already."""
-    harness = Harness.read(paths.build_dir() / "harness.json")
-    lesson = find_lesson(load_lessons(), request.lesson)
-    store = Store(Path(request.store))
-    options = _options(request, harness, lesson)
-    source = options.work_dir / lesson.file
-    source.write_bytes(store.file(request.source))
-    if request.task == "grade":
-        return _verdict(check_lesson(harness, lesson, source, options), options, store)
-    if request.task == "time":
-        options = dataclasses.replace(options, cuda=find_cuda_tools(harness))
-        return measure(harness, lesson, source, options)
+def _tried(harness: Harness, options: CheckOptions) -> Verdict:
+    work = options.work_dir
+    entered = run_limited([*options.before_worker, "true"], cwd=work, seconds=COMPILE_SECONDS)
+    if entered.status != 0:
+        return Verdict("failed", cause=NO_SANDBOX, feedback=entered.output or "it does not start")
+    (work / "life.cu").write_text(_SOUND_FILE, encoding="utf-8")
     try:
-        folder = options.work_dir / Flavour.CHECKED.value
-        build_worker(harness, source, Flavour.CHECKED, folder, sandbox=options.sandbox)
+        folder = work / Flavour.CHECKED.value
+        build_worker(harness, work / "life.cu", Flavour.CHECKED, folder, sandbox=options.sandbox)
     except BuildError as error:
         return Verdict("does-not-compile", feedback=str(error))
     return Verdict("passed")
 
 
+def answer(request: Request) -> Verdict | Timing:
+    """Does what was asked. The harness has been built already."""
+    harness = Harness.read(paths.build_dir() / "harness.json")
+    with tempfile.TemporaryDirectory(prefix=SCRATCH, dir=scratch_folder()) as private:
+        options = _options(request, harness, Path(private))
+        if request.task == "try":
+            return _tried(harness, options)
+        lesson, store = find_lesson(load_lessons(), request.lesson), Store(Path(request.store))
+        options = dataclasses.replace(options, shown_as=f"lessons/{lesson.name}/{lesson.file}")
+        source = options.work_dir / lesson.file
+        source.write_bytes(store.file(request.source))
+        if request.task == "grade":
+            return _verdict(check_lesson(harness, lesson, source, options), options, store)
+        options = dataclasses.replace(options, cuda=find_cuda_tools(harness))
+        return measure(harness, lesson, source, options)
+
+
+def _main(request: Request) -> None:
+    try:
+        with stopping_on_signals():
+            print(json.dumps(dataclasses.asdict(answer(request))))
+    except MachineError as fault:
+        sys.exit(" ".join(str(fault).split()))
+    except OSError as error:
+        sys.exit(str(explained(error, Path(request.work))))
+    except Interrupted:
+        sys.exit("it was interrupted")
+    finally:
+        collect_orphans()
+
+
 if __name__ == "__main__":
-    # Ending by an exception lets each step stop the processes that it started.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with sandbox.orphans_collected():
-        print(json.dumps(dataclasses.asdict(answer(Request(**json.load(sys.stdin))))))
+    _main(Request(**json.load(sys.stdin)))

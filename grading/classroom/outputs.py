@@ -7,7 +7,7 @@ from grading.classroom.feedback import feedback_files
 from grading.classroom.moodle import FilledWorksheet
 from grading.classroom.report import report_html
 from grading.classroom.results import ClassResults
-from grading.classroom.spreadsheets import canvas_rows, grade_rows
+from grading.classroom.spreadsheets import canvas_rows, grade_rows, not_taken_rows
 from grading.classroom.store import Store
 from grading.documents.tables import table_bytes
 
@@ -19,8 +19,11 @@ def output_files(
     for grade in results.grades:
         yield from feedback_files(grade, results, store)
     yield results_folder.REPORT, report_html(results).encode()
-    canvas = canvas_rows(results.grades, results.assignment, results.possible)
+    canvas = canvas_rows(
+        results.grades, results.assignment, results.possible, results.canvas_points
+    )
     yield results_folder.CANVAS, table_bytes(canvas)
+    yield results_folder.NOT_TAKEN, table_bytes(not_taken_rows(results.grades))
     if worksheet:
         yield results_folder.MOODLE, table_bytes(worksheet.rows)
     yield results_folder.GRADES, table_bytes(grade_rows(results.grades, results.lessons))

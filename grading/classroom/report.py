@@ -8,8 +8,7 @@ from urllib.parse import quote
 from grading.classroom.feedback import FEEDBACK_FILE
 from grading.classroom.gradebook import Grade, Score
 from grading.classroom.results import ClassResults, GpuRun
-from grading.classroom.results_folder import FEEDBACK
-from grading.classroom.selection import ANSWERS
+from grading.classroom.results_folder import FEEDBACK, NOT_TAKEN
 from grading.classroom.verdict import MISSING
 from grading.documents.markup import Content, Markup, page, row, table, tag
 from grading.documents.text import count, number
@@ -83,6 +82,26 @@ def _to_review(results: ClassResults) -> Content:
     advice = "These totals are blank. Mend the submission, or add a row to overrides.csv."
     listing = table(["Student", "ID", "Lessons and reason"], rows, "review-list")
     return tag("section", tag("h2", "To review"), tag("p", advice), listing)
+
+
+def _late_uploads(results: ClassResults) -> Content:
+    rows = [
+        row(
+            _link(results, grade),
+            score.lesson.number,
+            *(number(score.earned(one)) or "?" for one in (score.on_time, score.verdict)),
+            number(score.points) or "?",
+            class_="partly" if score.lost_by_being_late else "",
+        )
+        for grade in results.grades
+        for score in grade.scores
+        if score.on_time
+    ]
+    if not rows:
+        return ""
+    advice = "The latest upload counts. To count the one on time, add a row to overrides.csv."
+    listing = table(["Student", "Lesson", "On time", "Late", "Counted"], rows, "review-list")
+    return tag("section", tag("h2", "Late uploads that replaced work"), tag("p", advice), listing)
 
 
 def _mistakes(results: ClassResults, scores: Sequence[tuple[Grade, Score]]) -> Iterator[Markup]:
@@ -165,15 +184,19 @@ def _leaderboard(results: ClassResults) -> Content:
     return tag("section", tag("h2", "Leaderboard"), tag("p", about), cards)
 
 
+def _short_name(answer: str) -> str:
+    """`03` for lesson 03's answers.md, and the file's name too for any other."""
+    *_, folder, name = answer.split("/")
+    lesson = "" if folder == "written" else folder.partition("-")[0]
+    return lesson if lesson and name == "answers.md" else f"{lesson} {name}".strip()
+
+
 def _score_row(results: ClassResults, grade: Grade) -> Markup:
     scores = (
         tag("td", number(score.points) or "?", class_=_outcome(score), title=score.verdict.status)
         for score in grade.scores
     )
-    answers = (
-        _link(results, grade, name.partition("-")[0], f"lessons/{name}/{ANSWERS}")
-        for name in grade.submission.answers
-    )
+    answers = (_link(results, grade, _short_name(path), path) for path in grade.submission.answers)
     notes = ["late"] * grade.submission.late + grade.notes()
     notes += [f"{grade.extra:+g} extra"] if grade.extra else []
     return tag(
@@ -191,7 +214,9 @@ def _scores(results: ClassResults) -> Markup:
     numbers = (tag("abbr", lesson.number, title=lesson.title) for lesson in results.lessons)
     header: list[Content] = ["Student", "ID", *numbers, "Total", "Answers", "Notes"]
     rows = (_score_row(results, grade) for grade in results.grades)
-    return tag("section", tag("h2", "Scores"), table(header, rows, "scores"))
+    listing = f"{NOT_TAKEN} lists every file that was handed in and not taken."
+    scores = table(header, rows, "scores")
+    return tag("section", tag("h2", "Scores"), scores, tag("p", listing, class_="quiet"))
 
 
 def report_html(results: ClassResults) -> str:
@@ -204,6 +229,7 @@ def report_html(results: ClassResults) -> str:
         tag("p", facts, " · no sandbox" * (conditions.confinement == "none"), class_="quiet"),
         _summary(results),
         _to_review(results),
+        _late_uploads(results),
         _lessons(results),
         _leaderboard(results),
         _scores(results),

@@ -31,6 +31,7 @@ class ClassResults:
     grades: Sequence[Grade]
     conditions: Conditions
     gpu: GpuRun | None = None
+    canvas_points: float | None = None  # What the assignment is worth there, if not `possible`.
 
     @property
     def possible(self) -> float:

@@ -6,20 +6,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from grading import paths
 from grading.check import DEFAULT_SEED
-from grading.classroom import results_folder, slurm
+from grading.classroom import results_folder, slurm, summary
 from grading.classroom.conditions import Conditions
-from grading.classroom.gradebook import Grade, grade_of
-from grading.classroom.intake import collect
-from grading.classroom.jobs import Grader, Job, no_sandbox
-from grading.classroom.moodle import GRADE_COLUMN, FilledWorksheet, Worksheet
+from grading.classroom.giveaways import foreign_marks
+from grading.classroom.gradebook import grade_of
+from grading.classroom.intake import by_name, collect
+from grading.classroom.jobs import Grader, Job
+from grading.classroom.moodle import GRADE_COLUMN, Worksheet
+from grading.classroom.no_sandbox import no_sandbox
 from grading.classroom.outputs import output_files
-from grading.classroom.overrides import read_overrides
+from grading.classroom.overrides import Overrides, read_overrides
 from grading.classroom.results import ClassResults
-from grading.classroom.results_folder import ResultsFolder
+from grading.classroom.results_folder import LastRun, ResultsFolder
 from grading.classroom.selection import Selector, Submission
-from grading.classroom.timing import gpu_name, time_class
+from grading.classroom.settings import Remembered
+from grading.classroom.timing import gpu_name, recall_timings, time_class
 from grading.documents.text import count
 from grading.errors import CourseError
 from grading.handover import LIFE
@@ -28,40 +30,42 @@ from grading.manifest import Lesson, graded_lessons, load_lessons
 from grading.setup import ensure_optional
 from grading.starter import starter_text
 
-_REVIEWS_SHOWN = 10
-
 
 @dataclass(frozen=True)
 class Settings:
-    """The command's options."""
+    """The command's options. Those in `given` hold for later runs too."""
 
     submissions: Path
     out: Path
-    lessons: str | None
-    seed: int | None
     jobs: int
     timing: bool
     no_sandbox: bool
-    plain_names: bool
-    assignment: str
+    forget: bool
     moodle_worksheet: Path | None
-    moodle_column: str | None
     slurm: bool
     slurm_tasks: int | None
     slurm_option: list[str]
+    given: Remembered
 
     @classmethod
     def names(cls) -> list[str]:
         """As argparse knows them."""
-        return [field.name for field in dataclasses.fields(cls)]
+        return [field.name for field in dataclasses.fields(cls) if field.name != "given"]
 
 
-def _worksheet(settings: Settings, folder: ResultsFolder) -> Worksheet | None:
-    if settings.moodle_worksheet is None:
-        return None
-    if settings.moodle_worksheet.resolve() == folder.path / results_folder.MOODLE:
-        raise CourseError(f"{settings.moodle_worksheet} is where the filled-in worksheet goes")
-    return Worksheet(settings.moodle_worksheet, settings.moodle_column or GRADE_COLUMN)
+def _worksheet(settings: Settings, folder: ResultsFolder, column: str | None) -> Worksheet | None:
+    given, filled = settings.moodle_worksheet, folder.path / results_folder.MOODLE
+    if given is not None:
+        if given.resolve() == filled:
+            raise CourseError(f"{given} is where the filled-in worksheet goes")
+        return Worksheet(given, column or GRADE_COLUMN)
+    if not settings.forget and folder.worksheet.exists():
+        return Worksheet(folder.worksheet, column or GRADE_COLUMN)
+    if not settings.forget and filled.exists():
+        return Worksheet(filled, column or GRADE_COLUMN, was_filled=True)
+    if settings.given.moodle_column:
+        raise CourseError("--moodle-column needs --moodle-worksheet")
+    return None
 
 
 def _set_up(settings: Settings) -> str | None:
@@ -79,7 +83,7 @@ def _set_up(settings: Settings) -> str | None:
 
 def _grade_files(settings: Settings, grader: Grader, submissions: Sequence[Submission]) -> str:
     """Returns how much was done, in words."""
-    jobs = {Job(*source) for submission in submissions for source in submission.sources.items()}
+    jobs = {Job(*file) for submission in submissions for file in submission.files_to_grade()}
     ungraded = grader.ungraded(jobs)
     if ungraded and settings.slurm:
         tasks = settings.slurm_tasks or slurm.DEFAULT_TASKS
@@ -87,68 +91,98 @@ def _grade_files(settings: Settings, grader: Grader, submissions: Sequence[Submi
     elif ungraded:
         grader.prove_sandbox()
         grader.grade(ungraded, settings.jobs)
-    return f"{count(len(ungraded), 'file')} graded, {len(jobs) - len(ungraded)} unchanged"
-
-
-def _summarise(folder: Path, grades: Sequence[Grade], worksheet: FilledWorksheet | None) -> None:
-    reviews = [f"  {grade.student}: {reason}" for grade in grades for reason in grade.to_review()]
-    if reviews:
-        blank = count(sum(grade.total is None for grade in grades), "total")
-        print(f"{blank} left blank for you to review:", *reviews[:_REVIEWS_SHOWN], sep="\n")
-    if len(reviews) > _REVIEWS_SHOWN:
-        print(f"  and {len(reviews) - _REVIEWS_SHOWN} more in the report")
-    if worksheet and worksheet.unmatched:
-        names = ", ".join(map(str, worksheet.unmatched))
-        print(f"course: the Moodle worksheet has no row of their own for {names}", file=sys.stderr)
-    print(f"Grades: {paths.shown(folder / results_folder.GRADES)}")
-    print(f"Report: {paths.shown(folder / results_folder.REPORT)}")
+    failed = (
+        f", {len(grader.failures)} to be tried again on the next run" if grader.failures else ""
+    )
+    graded = count(len(ungraded) - len(grader.failures), "file")
+    return f"{graded} graded, {len(jobs) - len(ungraded)} unchanged{failed}"
 
 
 def _submissions(
-    settings: Settings, folder: ResultsFolder, lessons: list[Lesson]
+    location: Path, folder: ResultsFolder, lessons: list[Lesson], *, plain_names: bool
 ) -> list[Submission]:
+    course = load_lessons()
     starters = {lesson.name: starter_text(lesson) for lesson in lessons}
-    selector = Selector(load_lessons(), lessons, starters, folder.store.keep)
-    return collect(
-        settings.submissions, selector, leave_out=folder.path, plain_names=settings.plain_names
-    )
+    foreign = {lesson.name: foreign_marks(lesson, course) for lesson in lessons}
+    selector = Selector(course, lessons, starters, folder.store.keep, foreign)
+    return collect(location, selector, leave_out=folder.path, plain_names=plain_names)
 
 
-def _conditions(settings: Settings, earlier_seed: int | None) -> Conditions:
-    seed = next(seed for seed in (settings.seed, earlier_seed, DEFAULT_SEED) if seed is not None)
-    return Conditions.here(seed, "none" if settings.no_sandbox else "bubblewrap")
+def _with_overrides(
+    submissions: list[Submission], folder: ResultsFolder, worksheet: Worksheet | None
+) -> tuple[list[Submission], Overrides]:
+    """A student who handed in nothing gets a row once the instructor gives them points."""
+    present = [submission.student for submission in submissions]
+    enrolled = worksheet.others_than(present) if worksheet else []
+    overrides = read_overrides(folder.overrides, [*present, *enrolled], load_lessons())
+    absent = [
+        Submission(each, notes=["nothing was handed in"]) for each in overrides.keys() - present
+    ]
+    return sorted([*submissions, *absent], key=lambda each: by_name(each.student)), overrides
 
 
-def grade_class(settings: Settings) -> None:
-    """Whatever can be refused is refused before the first file is graded."""
-    folder = ResultsFolder(settings.out)
+def _say_what_is_remembered(settings: Settings, last: LastRun, *, has_worksheet: bool) -> None:
+    flags = last.options.flags_not_in(settings.given)
+    flags = [flag for flag in flags if flag != f"--seed {DEFAULT_SEED}"]
+    flags += ["the Moodle worksheet"] * (has_worksheet and settings.moodle_worksheet is None)
+    if flags:
+        print(f"Remembered from the last run into {settings.out}: {', '.join(flags)}.")
+        print("A flag replaces its setting, and --forget drops them all.", flush=True)
+
+
+def _check_places(settings: Settings, folder: ResultsFolder) -> None:
     if not settings.submissions.exists():
         raise CourseError(f"{settings.submissions} does not exist")
     if settings.submissions.resolve().is_relative_to(folder.path):
         raise CourseError(
             "the submissions are inside --out; give the results a folder of their own"
         )
+
+
+def grade_class(settings: Settings) -> None:
+    """Whatever can be refused is refused before the first file is graded."""
+    folder = ResultsFolder(settings.out)
+    _check_places(settings, folder)
+    last = folder.last_run()
+    if settings.forget:
+        last = LastRun(students=last.students)
+    options = settings.given.over(last.options)
+    worksheet = _worksheet(settings, folder, options.moodle_column)
+    _say_what_is_remembered(settings, last, has_worksheet=worksheet is not None)
     course = load_lessons()
-    lessons = graded_lessons(course, settings.lessons)
-    earlier_seed = folder.earlier_seed()
-    worksheet = _worksheet(settings, folder)
+    lessons = graded_lessons(course, options.lessons)
+    if options.lessons is not None:  # A path to a lesson would mean nothing from another folder.
+        options = dataclasses.replace(options, lessons=",".join(one.number for one in lessons))
     gpu = _set_up(settings)
 
-    conditions = _conditions(settings, earlier_seed)
+    seed = DEFAULT_SEED if options.seed is None else options.seed
+    conditions = Conditions.here(seed, "none" if settings.no_sandbox else "bubblewrap")
     grader = Grader(conditions, folder.store, hidden=[settings.submissions.resolve(), folder.path])
-    with folder.claimed(conditions):
-        submissions = _submissions(settings, folder, lessons)
-        overrides = read_overrides(folder.overrides, [each.student for each in submissions], course)
+    with folder.claimed(conditions, options, gpu or last.gpu):
+        folder.keep_worksheet(worksheet.blank() if worksheet else None)
+        submissions = _submissions(
+            settings.submissions, folder, lessons, plain_names=bool(options.plain_names)
+        )
+        submissions, overrides = _with_overrides(submissions, folder, worksheet)
+        if worksheet:
+            worksheet.mark_lateness(submissions)
         work_done = _grade_files(settings, grader, submissions)
         grades = [
             grade_of(each, lessons, grader.verdict_of, overrides.get(each.student, ()))
             for each in submissions
         ]
-        gpu_run = time_class(grader, gpu, lessons, grades) if gpu else None
-        results = ClassResults(settings.assignment, lessons, grades, conditions, gpu_run)
+        gpu_run = None
+        if gpu:
+            gpu_run = time_class(grader, gpu, lessons, grades)
+        elif last.gpu:
+            gpu_run = recall_timings(grader, last.gpu, lessons, grades)
+        title = "CUDA Life" if options.assignment is None else options.assignment
+        results = ClassResults(title, lessons, grades, conditions, gpu_run, options.canvas_points)
         filled = worksheet.filled(grades, results.possible) if worksheet else None
         folder.publish(output_files(results, folder.store, filled))
     print(f"{count(len(grades), 'student')}: {work_done}.")
-    if settings.lessons is None and (left_out := [one.number for one in course if not one.counts]):
+    if options.lessons is None and (left_out := [one.number for one in course if not one.counts]):
         print(f"Not graded, since they do not count in lessons/course.json: {', '.join(left_out)}.")
-    _summarise(folder.path, grades, filled)
+    for warning in summary.warnings(grades, last.students, filled):
+        print(f"course: {warning}", file=sys.stderr)
+    print(*summary.lines(folder.path, grades), sep="\n")

@@ -4,14 +4,12 @@ bubblewrap decides what a process can see. Limits on what it can use are the ker
 prlimit inside the sandbox.
 """
 
-import ctypes
 import os
 import platform
 import re
 import resource
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, TypeAlias
@@ -24,7 +22,6 @@ Confinement: TypeAlias = Literal["bubblewrap", "other-user", "none"]
 _SYSTEM = ("/usr", "/bin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache")
 _SEARCH_PATHS = ("CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LD_LIBRARY_PATH")
 _SETTINGS = ("PATH", "COURSE_PREFIX", "COURSE_BUILD_DIR", "CUDA_VISIBLE_DEVICES", *nvcc.VARIABLES)
-_PR_SET_CHILD_SUBREAPER = 36
 _FIRST_SPARE_USER = 1 << 30
 # A container may know only 65536 users. Debian and systemd give these to nobody.
 _SPARE_USERS_IN_A_CONTAINER = range(60578, 61184)
@@ -68,18 +65,6 @@ def clean_environment() -> dict[str, str]:
     """What finds the compiler, and none of the instructor's tokens or settings."""
     kept = {name: os.environ[name] for name in (*_SETTINGS, *_SEARCH_PATHS) if name in os.environ}
     return {**kept, "LC_ALL": "C.UTF-8"}
-
-
-@contextmanager
-def orphans_collected() -> Iterator[None]:
-    """Each bwrap leaves an orphan, and in a container nobody else may ever wait for it."""
-    ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(1))
-    try:
-        yield
-    finally:
-        with suppress(ChildProcessError):
-            while os.waitpid(-1, os.WNOHANG)[0]:
-                pass
 
 
 def _is_real_root() -> bool:

@@ -1,122 +1,51 @@
-"""Picks one student's lesson files out of whatever they handed in."""
+"""Picks one student's lesson files and written answers out of whatever they handed in."""
 
 import hashlib
+import itertools
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from grading.classroom.entries import MEBIBYTE, Entry, UnreadableError
+from grading.classroom.entries import MEBIBYTE
+from grading.classroom.giveaways import Marks, giveaway
+from grading.classroom.search import Candidate, LeftOut, Search, TooMuchError, shown
 from grading.classroom.students import Student, Upload
-from grading.documents.text import printable
+from grading.classroom.written import kept_name
 from grading.manifest import Lesson
 
-ANSWERS = "answers.md"
-LARGEST_FILE = MEBIBYTE
 LARGEST_ARCHIVES = 512 * MEBIBYTE  # All of one student's zip files together.
 MOST_ENTRIES = 100_000
-MOST_CANDIDATES = 200
-DEEPEST_PATH = 24
+_MOST_LISTED = 1000
 
-# What stands beside lessons/ in a whole checkout.
-_REST_OF_CHECKOUT = re.compile(r"solutions|tests|common|grading|docs|frames|build.*")
 # `03`, `3-naive-kernel copy`, `Lesson 03`.
 _NUMBERED = re.compile(r"(?:lesson[ _-]*)?(\d{1,2})(?![0-9a-z])", re.IGNORECASE)
-_OTHER_ARCHIVE = re.compile(r".*\.(tar|gz|tgz|bz2|xz|zst|rar|7z)", re.IGNORECASE)
 
 
 @dataclass
 class Submission:
-    """What was taken from one student. The dictionaries are by lesson name."""
+    """What was taken from one student. The dictionaries but `answers` are by lesson name."""
 
     student: Student
     late: bool = False
     sources: dict[str, str] = field(default_factory=dict)  # Digests in the store.
-    answers: dict[str, str] = field(default_factory=dict)
+    on_time: dict[str, str] = field(default_factory=dict)  # Those that a late upload replaced.
+    answers: dict[str, str] = field(default_factory=dict)  # By path in the student's feedback.
     refused: dict[str, str] = field(default_factory=dict)  # Why the lesson earns nothing.
-    undecided: dict[str, str] = field(default_factory=dict)  # Why a person must look.
+    undecided: dict[str, str] = field(default_factory=dict)  # Why no file could be chosen.
+    doubts: dict[str, str] = field(default_factory=dict)  # Why the chosen one needs a person.
+    left_out: list[LeftOut] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
-
-@dataclass(frozen=True)
-class _Candidate:
-    """A file that may be a lesson's. It has content, or else a reason why not."""
-
-    path: PurePosixPath
-    sequence: int
-    content: bytes | None = None
-    refusal: str = ""
-    damage: str = ""
-
-
-class _TooMuchError(Exception):
-    """The submission as a whole is past a limit."""
+    def files_to_grade(self) -> list[tuple[str, str]]:
+        """Each as its lesson's name and its digest."""
+        return [*self.sources.items(), *self.on_time.items()]
 
 
 def numbered_lesson(name: str, lessons: Sequence[Lesson]) -> Lesson | None:
     """The lesson whose number starts a folder's or a file's name."""
     match = _NUMBERED.match(name)
     return next((each for each in lessons if match and int(each.number) == int(match[1])), None)
-
-
-def _shown(path: PurePosixPath) -> str:
-    return printable(str(path), 160)
-
-
-class _Search:
-    """Walks through uploads, within limits, and reads the files that might be wanted."""
-
-    def __init__(self, suffixes: set[str]) -> None:
-        self._suffixes = suffixes
-        self._entries_left = MOST_ENTRIES
-        self._archive_bytes_left = LARGEST_ARCHIVES
-        self.candidates: list[_Candidate] = []
-        self.unread: list[str] = []  # Places that may hide a lesson's file.
-        self.escaping: list[str] = []
-
-    def visit(self, entry: Entry, path: PurePosixPath, sequence: int) -> None:
-        self._entries_left -= 1
-        if self._entries_left < 0:
-            raise _TooMuchError(f"the submission holds more than {MOST_ENTRIES} files")
-        if entry.kind == "outside":
-            self.escaping.append(printable(entry.name, 80))
-        elif entry.kind == "folder" or entry.is_zip:
-            try:
-                self._descend(entry, path, sequence)
-            except UnreadableError as error:
-                self.unread.append(f"{_shown(path)} {error}")
-        elif _OTHER_ARCHIVE.fullmatch(path.name):
-            self.unread.append(f"{_shown(path)} is not a zip file; unpack it and grade again")
-        elif path.suffix.lower() in self._suffixes or path.name.lower() == ANSWERS:
-            if len(self.candidates) == MOST_CANDIDATES:
-                raise _TooMuchError(f"the submission has more than {MOST_CANDIDATES} source files")
-            self.candidates.append(self._read(entry, path, sequence))
-
-    def _descend(self, entry: Entry, path: PurePosixPath, sequence: int) -> None:
-        if len(path.parts) > DEEPEST_PATH:
-            raise UnreadableError(f"is more than {DEEPEST_PATH} folders deep")
-        if entry.is_zip:
-            if entry.size > self._archive_bytes_left:
-                raise UnreadableError(f"is past the limit of {LARGEST_ARCHIVES // MEBIBYTE} MiB")
-            self._archive_bytes_left -= entry.size
-        with entry.opened() as folder:
-            children = folder.children()
-            is_checkout = any(child.name == "lessons" for child in children)
-            for child in children:
-                if not (is_checkout and _REST_OF_CHECKOUT.fullmatch(child.name)):
-                    self.visit(child, path / child.name, sequence)
-
-    @staticmethod
-    def _read(entry: Entry, path: PurePosixPath, sequence: int) -> _Candidate:
-        if entry.kind == "link":
-            return _Candidate(path, sequence, refusal=f"{_shown(path)} is a link, not a file")
-        if entry.size > LARGEST_FILE:
-            reason = f"{_shown(path)} is larger than {LARGEST_FILE // MEBIBYTE} MiB"
-            return _Candidate(path, sequence, refusal=reason)
-        try:
-            return _Candidate(path, sequence, entry.read())
-        except UnreadableError as error:
-            return _Candidate(path, sequence, damage=f"{_shown(path)} {error}")
 
 
 def _same_text(content: bytes | None) -> bytes:
@@ -133,37 +62,27 @@ class Selector:
     graded: Sequence[Lesson]
     starters: dict[str, str]
     keep: Callable[[bytes], str]
+    foreign: Mapping[str, Marks] = field(default_factory=dict)  # By lesson name.
 
     def select(self, student: Student, uploads: Sequence[Upload]) -> Submission:
         """Never raises for what a student did: each trouble becomes a reason in the result."""
         submission = Submission(student, late=any(upload.late for upload in uploads))
-        search = _Search({PurePosixPath(lesson.file).suffix for lesson in self.course})
+        suffixes = {PurePosixPath(lesson.file).suffix for lesson in self.course}
+        search = Search(suffixes, most_entries=MOST_ENTRIES, archive_bytes=LARGEST_ARCHIVES)
         try:
             for upload in uploads:
-                search.visit(upload.entry, PurePosixPath(upload.original_name), upload.sequence)
-        except _TooMuchError as error:
+                search.take_in(upload)
+        except TooMuchError as error:
             submission.undecided = {lesson.name: str(error) for lesson in self.graded}
             return submission
         if search.escaping:
             submission.notes.append(f"ignored a path that leaves the archive: {search.escaping[0]}")
-
-        placed = [(self._lesson_of(candidate.path), candidate) for candidate in search.candidates]
-        strays = [each for lesson, each in placed if not lesson and each.path.suffix != ".md"]
-        for lesson in self.graded:
-            own = [candidate for owner, candidate in placed if owner == lesson]
-            self._take_answers(submission, lesson, own)
-            if sources := list(_like(lesson, own)):
-                self._take_source(submission, lesson, sources)
-            elif stray := next(_like(lesson, strays), None):
-                reason = f"cannot tell which lesson {_shown(stray.path)} is for"
-                submission.undecided[lesson.name] = reason
-            elif search.unread:
-                submission.undecided[lesson.name] = search.unread[0]
-            elif not any(owner and each.path.suffix != ".md" for owner, each in placed):
-                submission.undecided[lesson.name] = "no lesson file was found in the submission"
-        submission.notes += [
-            reason for reason in search.unread[:3] if reason not in submission.undecided.values()
-        ]
+        self._take_sources(submission, search)
+        self._take_answers(submission, search.documents)
+        unread = [reason for _, reason in search.unread[:3]]
+        said = [*submission.undecided.values(), *submission.doubts.values()]
+        submission.notes += [reason for reason in unread if not any(reason in one for one in said)]
+        submission.left_out = _listed([*submission.left_out, *search.left_out])
         return submission
 
     def _lesson_of(self, path: PurePosixPath) -> Lesson | None:
@@ -177,24 +96,87 @@ class Selector:
         is_bare = not (_NUMBERED.match(path.parent.name) or _NUMBERED.match(path.name))
         return self.graded[0] if is_bare and len(self.graded) == 1 else None
 
-    def _take_answers(self, submission: Submission, lesson: Lesson, own: list[_Candidate]) -> None:
-        written = [each for each in own if each.path.name.lower() == ANSWERS]
-        if written:
-            latest = max(written, key=lambda each: each.sequence)
-            if latest.content is None:
-                submission.notes.append(latest.refusal or latest.damage)
-            else:
-                submission.answers[lesson.name] = self.keep(latest.content)
+    def _take_sources(self, submission: Submission, search: Search) -> None:
+        placed = [(self._lesson_of(candidate.path), candidate) for candidate in search.sources]
+        strays = [each for lesson, each in placed if not lesson]
+        taken = []
+        for lesson in self.graded:
+            own = [candidate for owner, candidate in placed if owner == lesson]
+            if sources := list(_like(lesson, own)):
+                taken += self._take_source(submission, lesson, sources, search)
+            elif misnamed := next(iter(own), None):
+                submission.undecided[lesson.name] = _misnamed(shown(misnamed.path), lesson)
+            elif stray := next(_like(lesson, strays), None):
+                reason = f"cannot tell which lesson {shown(stray.path)} is for"
+                submission.undecided[lesson.name] = reason
+            elif renamed := self._renamed(lesson, search):
+                submission.undecided[lesson.name] = _misnamed(renamed, lesson)
+            elif search.unread:
+                submission.undecided[lesson.name] = search.unread[0][1]
+            elif len(strays) == len(placed):
+                submission.undecided[lesson.name] = "no lesson file was found in the submission"
+        submission.left_out += [
+            self._why_not(owner, each, submission) for owner, each in placed if each not in taken
+        ]
 
-    def _take_source(self, submission: Submission, lesson: Lesson, own: list[_Candidate]) -> None:
+    def _renamed(self, lesson: Lesson, search: Search) -> str | None:
+        """Notepad saves life.cu as life.cu.txt."""
+        paths = [shown(each.path) for each in search.documents]
+        paths += [each.path for each in search.left_out]
+        name = re.compile(rf"{re.escape(PurePosixPath(lesson.file).stem)}\.(c\w*|txt)\b", re.I)
+        alike = (path for path in map(PurePosixPath, paths) if name.match(path.name))
+        return next((str(path) for path in alike if self._lesson_of(path) == lesson), None)
+
+    def _why_not(self, owner: Lesson | None, file: Candidate, submission: Submission) -> LeftOut:
+        if owner is None:
+            return LeftOut(shown(file.path), "belongs to no lesson")
+        if owner not in self.graded:
+            reason = f"is for lesson {owner.number}, which is not graded here"
+        elif owner.name in submission.sources:
+            reason = f"is another file for lesson {owner.number}"
+        else:
+            reason = f"could not be graded as lesson {owner.number}"
+        # Where that matters, the lesson has a note or a review of its own.
+        return LeftOut(
+            shown(file.path), reason, expected=file.path.suffix == PurePosixPath(owner.file).suffix
+        )
+
+    def _take_answers(self, submission: Submission, documents: list[Candidate]) -> None:
+        """Every version is kept, the latest under the plain name. Only a person can choose."""
+        for document in sorted(documents, key=lambda each: -each.upload.sequence):
+            lesson = numbered_lesson(document.path.parent.name, self.course)
+            if lesson and lesson not in self.graded:
+                submission.left_out.append(self._for_another_lesson(document, lesson))
+            elif document.content is None:
+                reason = (document.refusal or document.damage).removeprefix(shown(document.path))
+                submission.left_out.append(LeftOut(shown(document.path), reason.strip()))
+            else:
+                digest, answers = self.keep(document.content), submission.answers
+                folder = f"lessons/{lesson.name}" if lesson else "written"
+                names = (f"{folder}/{kept_name(document.path, n)}" for n in itertools.count(1))
+                answers[next(name for name in names if answers.get(name, digest) == digest)] = (
+                    digest
+                )
+
+    @staticmethod
+    def _for_another_lesson(document: Candidate, lesson: Lesson) -> LeftOut:
+        reason = f"is for lesson {lesson.number}, which is not graded here"
+        return LeftOut(shown(document.path), reason, expected=True)
+
+    def _take_source(
+        self, submission: Submission, lesson: Lesson, own: list[Candidate], search: Search
+    ) -> list[Candidate]:
+        """Returns the files that will be graded."""
         starter = _same_text(self.starters[lesson.name].encode())
         # A fresh copy of the course that came along with the work is no rival to it.
         worked_on = [each for each in own if _same_text(each.content) != starter] or own
-        best = max(_preference(lesson, each) for each in worked_on)
-        chosen, *rivals = (each for each in worked_on if _preference(lesson, each) == best)
-        text = _same_text(chosen.content)
-        if rival := next((each for each in rivals if _same_text(each.content) != text), None):
-            reason = f"{_shown(chosen.path)} and {_shown(rival.path)} differ; remove one"
+        chosen, rival = _best(lesson, worked_on)
+        others = [
+            each for each in worked_on if _same_text(each.content) != _same_text(chosen.content)
+        ]
+        taken = []
+        if rival:
+            reason = f"{shown(chosen.path)} and {shown(rival.path)} differ; remove one"
             submission.undecided[lesson.name] = reason
         elif chosen.damage:
             submission.undecided[lesson.name] = chosen.damage
@@ -202,20 +184,53 @@ class Selector:
             submission.refused[lesson.name] = chosen.refusal
         else:
             submission.sources[lesson.name] = self.keep(chosen.content)
-            if other := next(
-                (each for each in worked_on if _same_text(each.content) != text), None
-            ):
-                note = f"graded {_shown(chosen.path)}, not {_shown(other.path)}"
-                submission.notes.append(note)
+            taken.append(chosen)
+            if doubt := self._doubt(lesson, chosen, search):
+                submission.doubts[lesson.name] = doubt
+            if others:
+                submission.notes.append(f"graded {shown(chosen.path)}, not {shown(others[0].path)}")
+        punctual = [each for each in worked_on if not each.upload.late and each.content is not None]
+        if chosen.upload.late and punctual and (replaced := _best(lesson, punctual)[0]) in others:
+            submission.on_time[lesson.name] = self.keep(replaced.content or b"")
+            taken.append(replaced)
+        return taken
+
+    def _doubt(self, lesson: Lesson, chosen: Candidate, search: Search) -> str:
+        """Why the file's verdict may not be the student's mark."""
+        for upload, reason in search.unread:
+            if upload.sequence > chosen.upload.sequence:
+                return f"a later upload, {reason}"
+        is_starter = _same_text(chosen.content) == _same_text(self.starters[lesson.name].encode())
+        if is_starter and (renamed := self._renamed(lesson, search)):
+            return _misnamed(renamed, lesson)
+        return giveaway(chosen.content or b"", self.foreign.get(lesson.name, {}))
 
 
-def _like(lesson: Lesson, candidates: list[_Candidate]) -> Iterator[_Candidate]:
+def _misnamed(path: str, lesson: Lesson) -> str:
+    return f"{path} may be the answer, but is not called {lesson.file}; rename it"
+
+
+def _listed(left_out: list[LeftOut]) -> list[LeftOut]:
+    ordered = sorted(left_out, key=lambda each: (each.expected, each.path))
+    rest = [LeftOut(f"{len(ordered) - _MOST_LISTED} more", "too many to list", expected=True)]
+    return ordered if len(ordered) <= _MOST_LISTED else ordered[:_MOST_LISTED] + rest
+
+
+def _like(lesson: Lesson, candidates: list[Candidate]) -> Iterator[Candidate]:
     """Those in the lesson's language."""
     suffix = PurePosixPath(lesson.file).suffix
     return (each for each in candidates if each.path.suffix.lower() == suffix)
 
 
-def _preference(lesson: Lesson, candidate: _Candidate) -> tuple[int, bool, bool]:
+def _best(lesson: Lesson, candidates: list[Candidate]) -> tuple[Candidate, Candidate | None]:
+    """The one to grade, and one that differs from it and has as good a claim, if any."""
+    best = max(_preference(lesson, each) for each in candidates)
+    chosen, *equals = (each for each in candidates if _preference(lesson, each) == best)
+    text = _same_text(chosen.content)
+    return chosen, next((each for each in equals if _same_text(each.content) != text), None)
+
+
+def _preference(lesson: Lesson, candidate: Candidate) -> tuple[int, bool, bool]:
     """The latest upload; within it, the file that the student's own `./course check` read."""
     path = candidate.path
-    return candidate.sequence, path.parent.name == lesson.name, path.name == lesson.file
+    return candidate.upload.sequence, path.parent.name == lesson.name, path.name == lesson.file

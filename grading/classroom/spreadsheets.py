@@ -1,4 +1,4 @@
-"""The rows of `grades.csv`, and of the file that Canvas's gradebook imports."""
+"""The rows of `grades.csv`, of `not-taken.csv`, and of the file that Canvas imports."""
 
 from collections.abc import Iterator, Sequence
 
@@ -24,10 +24,24 @@ def grade_rows(grades: Sequence[Grade], lessons: Sequence[Lesson]) -> Iterator[l
         ]
 
 
-def canvas_rows(grades: Sequence[Grade], assignment: str, possible: float) -> Iterator[list[str]]:
-    """Canvas reads five columns by position, and matches a student by ID, login or name."""
+def not_taken_rows(grades: Sequence[Grade]) -> Iterator[list[str]]:
+    """A header, then a row for each file or folder."""
+    yield ["student", "id", "file", "reason"]
+    for grade in grades:
+        for each in grade.submission.left_out:
+            yield [grade.student.name, grade.student.id, each.path, each.reason]
+
+
+def canvas_rows(
+    grades: Sequence[Grade], assignment: str, possible: float, worth: float | None = None
+) -> Iterator[list[str]]:
+    """Canvas reads five columns by position, and matches a student by ID, login or name.
+
+    With `worth`, totals are scaled so that `possible` becomes that.
+    """
+    scale = worth / possible if worth and possible else 1
     yield ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", assignment]
-    yield ["Points Possible", "", "", "", "", number(possible)]
+    yield ["Points Possible", "", "", "", "", number(worth or possible)]
     for grade in grades:
         # A blank cell could erase a grade that was entered by hand, so that row is left out.
         if grade.total is not None:
@@ -35,4 +49,4 @@ def canvas_rows(grades: Sequence[Grade], assignment: str, possible: float) -> It
             # Any other platform's id would be some other Canvas user's.
             canvas_id = student.id if student.platform == "canvas" else ""
             login = student.name if student.platform == "none" else ""
-            yield [student.name, canvas_id, "", login, "", number(grade.total)]
+            yield [student.name, canvas_id, "", login, "", number(grade.total * scale)]

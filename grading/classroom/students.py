@@ -56,6 +56,11 @@ def plain_upload(entry: Entry) -> Upload:
     return Upload(Student(name), entry, "submission" + entry.name[len(name) :])
 
 
+def is_platform_name(name: str) -> bool:
+    """Whether it would be read as Canvas's or Moodle's."""
+    return any(pattern.fullmatch(name) for _, pattern in _PATTERNS)
+
+
 def platform_upload(entry: Entry) -> Upload | None:
     """A folder or a file from a bulk download, or None if its name is not of that kind."""
     for platform, pattern in _PATTERNS:

@@ -21,11 +21,32 @@ def gpu_name(harness: Harness) -> str:
     return cuda.gpu.name
 
 
+def _key(grader: Grader, gpu: str, job: Job) -> str:
+    return grader.conditions.digest("timing", gpu, job.lesson, job.source)
+
+
+def _solutions(grader: Grader, lessons: Sequence[Lesson]) -> list[Job]:
+    return [
+        Job(lesson.name, grader.store.keep(lesson.solution_file.read_bytes()))
+        for lesson in lessons
+        if lesson.uses_cuda and lesson.solution_file.exists()
+    ]
+
+
+def _passes(grades: Sequence[Grade]) -> list[tuple[Grade, Job]]:
+    return [
+        (grade, Job(score.lesson.name, grade.submission.sources[score.lesson.name]))
+        for grade in grades
+        for score in grade.scores
+        if score.lesson.uses_cuda and score.verdict.status == "passed"
+    ]
+
+
 def _timings(grader: Grader, gpu: str, jobs: set[Job]) -> dict[Job, Timing]:
     timings = {}
 
     def time_one(job: Job) -> None:
-        key = grader.conditions.digest("timing", gpu, job.lesson, job.source)
+        key = _key(grader, gpu, job)
         try:
             timing = grader.store.recall(key, Timing) or Timing(**grader.ask(job, "time"))
         except GraderFailedError as error:
@@ -43,24 +64,29 @@ def time_class(
     grader: Grader, gpu: str, lessons: Sequence[Lesson], grades: Sequence[Grade]
 ) -> GpuRun:
     """Fills in each grade's timings. Only code that the emulator passed gets near the GPU."""
-    solutions = [
-        Job(lesson.name, grader.store.keep(lesson.solution_file.read_bytes()))
-        for lesson in lessons
-        if lesson.uses_cuda and lesson.solution_file.exists()
-    ]
     # The solutions go first: if they fail, the machine is at fault and not the class.
-    reference = _timings(grader, gpu, set(solutions))
+    reference = _timings(grader, gpu, set(_solutions(grader, lessons)))
     for job, timing in reference.items():
         if timing.problem:
             problem = " ".join(timing.problem.split())
             raise CourseError(f"the solution of {job.lesson} cannot be timed here: {problem}")
-    entries = [
-        (grade, Job(score.lesson.name, grade.submission.sources[score.lesson.name]))
-        for grade in grades
-        for score in grade.scores
-        if score.lesson.uses_cuda and score.verdict.status == "passed"
-    ]
+    entries = _passes(grades)
     timings = _timings(grader, gpu, {job for _, job in entries})
     for grade, job in entries:
         grade.timings[job.lesson] = timings[job]
     return GpuRun(f"{gpu}, {WORKLOAD}", {job.lesson: time for job, time in reference.items()})
+
+
+def recall_timings(
+    grader: Grader, gpu: str, lessons: Sequence[Lesson], grades: Sequence[Grade]
+) -> GpuRun:
+    """A rerun with no GPU keeps the leaderboard, less the files that have changed."""
+
+    def recalled(job: Job) -> Timing | None:
+        return grader.store.recall(_key(grader, gpu, job), Timing)
+
+    for grade, job in _passes(grades):
+        if timing := recalled(job):
+            grade.timings[job.lesson] = timing
+    solutions = {job.lesson: time for job in _solutions(grader, lessons) if (time := recalled(job))}
+    return GpuRun(f"{gpu}, {WORKLOAD}, from the last run with --timing", solutions)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 # Beside the statuses of `./course check`:
 MISSING = "missing"  # Nothing was handed in for the lesson.
 REFUSED = "refused"  # The file was too large, or was a link.
-UNDECIDED = "undecided"  # It is not clear which file to grade, or the grader itself failed.
+UNDECIDED = "undecided"  # It is not clear what to grade, or the grader or the machine failed.
 
 PICTURE = "difference.png"
 

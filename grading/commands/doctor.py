@@ -12,7 +12,7 @@ from grading.command import Commands, add_command
 from grading.cores import usable_cores
 from grading.cuda_tools import CudaTools, dotted, examine_cuda
 from grading.gpu_driver import find_driver
-from grading.nvcc import Nvcc, TrialError
+from grading.nvcc import Nvcc, TooOldError, TrialError
 from grading.setup import requirements
 from grading.setup.build import chosen_options
 from grading.setup.packages import advice
@@ -46,6 +46,8 @@ def _nvcc() -> str:
         return "not on PATH"
     try:
         return f"CUDA {dotted(Nvcc.at(Path(location)).version)}, {location}"
+    except TooOldError as error:
+        return f"CUDA {dotted(error.version)}, {location}"
     except TrialError:
         return f"broken, {location}"
 

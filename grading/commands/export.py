@@ -2,13 +2,14 @@
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 from grading import paths
 from grading.check import DEFAULT_SEED
 from grading.command import Commands, add_command, seed_number
 from grading.errors import CourseError
 from grading.export import gradescope, release
-from grading.export.student import ALL_HINTS, student_release
+from grading.export.student import ALL_HINTS, earlier_options, student_release
 from grading.files import check_zip_target, write_atomically
 from grading.manifest import find_lesson, graded_lessons, load_lessons
 
@@ -28,16 +29,16 @@ def register(commands: Commands) -> None:
         kinds,
         "student",
         _export_student,
-        summary="Write the course for students, or bring an earlier export up to date.",
+        summary="Write the course for students, or bring an earlier export up to date. "
+        "That folder remembers its options.",
         example="./course export student ../handout --through 03 --hints 2",
     )
     student.add_argument("folder", type=Path, metavar="DIR")
-    student.add_argument("--through", metavar="NN", help="the last lesson (default: all)")
+    student.add_argument("--through", metavar="NN", help="the last lesson, or all (the default)")
     student.add_argument(
         "--hints",
         type=int,
         choices=range(ALL_HINTS + 1),
-        default=ALL_HINTS,
         help="how many of each lesson's hints; the third is nearly the code (default: all)",
     )
 
@@ -45,14 +46,14 @@ def register(commands: Commands) -> None:
         kinds,
         "gradescope",
         _export_gradescope,
-        summary="Write an autograder to upload to Gradescope.",
-        example="./course export gradescope week-2.zip --lessons 03,04",
+        summary="Write an autograder to upload to Gradescope. The file remembers its options.",
+        example="./course export gradescope lesson-03.zip --lessons 03",
     )
     autograder.add_argument("file", type=Path, metavar="FILE.zip")
     autograder.add_argument("--lessons", metavar="NN,NN-NN", help="default: those that count")
-    autograder.add_argument(
-        "--seed", type=seed_number, default=DEFAULT_SEED, metavar="N", help="for the random boards"
-    )
+    autograder.add_argument("--seed", type=seed_number, metavar="N", help="for the random boards")
+    for kind in (student, autograder):
+        kind.add_argument("--forget", action="store_true", help="use no remembered option")
 
 
 def _check_destination(folder: Path) -> None:
@@ -67,26 +68,47 @@ def _check_destination(folder: Path) -> None:
             raise CourseError(f"{folder} holds {others[0]}, and is not an earlier export")
 
 
+def _chosen(
+    options: argparse.Namespace, place: Path, earlier: dict[str, Any], defaults: dict[str, Any]
+) -> dict[str, Any]:
+    """For each option what was given, else what is remembered, else its default."""
+    chosen, remembered = {}, []
+    for name, default in defaults.items():
+        given, kept = getattr(options, name), None if options.forget else earlier.get(name)
+        chosen[name] = next((value for value in (given, kept) if value is not None), default)
+        if given is None and chosen[name] != default:
+            remembered.append(f"--{name} {kept}")
+    if remembered:
+        print(f"Remembered from the last export to {place}: {', '.join(remembered)}.")
+        print("A flag replaces its setting, and --forget drops them all.")
+    return chosen
+
+
 def _export_student(options: argparse.Namespace) -> int:
-    lessons = load_lessons()
-    if options.through is not None:
-        lessons = lessons[: lessons.index(find_lesson(lessons, options.through)) + 1]
-    _check_destination(options.folder)
-    changes = release.install(student_release(lessons, options.hints), options.folder)
+    lessons, folder = load_lessons(), options.folder
+    _check_destination(folder)
+    defaults = {"through": "all", "hints": ALL_HINTS}
+    chosen = _chosen(options, folder, earlier_options(folder), defaults)
+    if chosen["through"] != "all":
+        lessons = lessons[: lessons.index(find_lesson(lessons, str(chosen["through"]))) + 1]
+        chosen["through"] = lessons[-1].number
+    changes = release.install(student_release(lessons, chosen["hints"]), folder, chosen)
     for backup in changes.backed_up:
         print(f"A file there had been edited. That version is now {options.folder / backup}")
     print(
         f"Wrote lessons {lessons[0].number} to {lessons[-1].number} to {options.folder}: "
         f"{len(changes.new_lessons)} new, {len(lessons) - len(changes.new_lessons)} left as they "
-        f"were. Hints for each: {options.hints}."
+        f"were. Hints for each: {chosen['hints']}."
     )
     return 0
 
 
 def _export_gradescope(options: argparse.Namespace) -> int:
-    graded = graded_lessons(load_lessons(), options.lessons)
     check_zip_target(options.file, gradescope.COMMENT)
-    files = gradescope.autograder_files(graded, options.seed)
+    earlier = gradescope.earlier_options(options.file)
+    chosen = _chosen(options, options.file, earlier, {"lessons": None, "seed": DEFAULT_SEED})
+    graded = graded_lessons(load_lessons(), chosen["lessons"])
+    files = gradescope.autograder_files(graded, chosen["seed"], were_named=bool(chosen["lessons"]))
     write_atomically(options.file, gradescope.zipped(files))
     points = sum(lesson.points for lesson in graded)
     print(f"Wrote {options.file}. In Gradescope, set the autograder's points to {points:g}.")

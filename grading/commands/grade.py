@@ -1,13 +1,23 @@
 """`./course grade`: grades a class."""
 
 import argparse
-import signal
+import math
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from grading.command import Commands, add_command, positive_integer, seed_number
 from grading.cores import usable_cores
 from grading.errors import CourseError
+
+
+def _points(text: str) -> float:
+    try:
+        if 0 < float(text) < math.inf:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"needs a number above 0, not {text!r}")
 
 
 def register(commands: Commands) -> None:
@@ -16,8 +26,9 @@ def register(commands: Commands) -> None:
         commands,
         "grade",
         _run,
-        summary="For instructors: grade a class. A second run grades only what has changed.",
-        example="./course grade submissions.zip --out week-2 --lessons 03,04",
+        summary="For instructors: grade a class. A second run into the same folder remembers "
+        "the options, and grades only what has changed.",
+        example="./course grade submissions.zip --out lesson-03 --lessons 03",
     )
     add = parser.add_argument
     add(
@@ -34,19 +45,23 @@ def register(commands: Commands) -> None:
         "--seed",
         type=seed_number,
         metavar="N",
-        help="for the random boards; a rerun keeps the last one",
+        help="for the random boards",
     )
     add(
         "--jobs", type=positive_integer, default=usable_cores(), metavar="N", help="files at a time"
     )
     add("--timing", action="store_true", help="also run and time passing lessons on the GPU")
     add("--no-sandbox", action="store_true", help="run submissions with all your own access")
-    add("--plain-names", action="store_true", help="read no names as Canvas's or Moodle's")
+    add(
+        "--plain-names",
+        action=argparse.BooleanOptionalAction,
+        help="read no names as Canvas's or Moodle's",
+    )
+    add("--forget", action="store_true", help="use no option that DIR remembers")
 
     add = parser.add_argument_group("Canvas and Moodle").add_argument
-    add(
-        "--assignment", default="CUDA Life", metavar="TITLE", help="its title in Canvas's gradebook"
-    )
+    add("--assignment", metavar="TITLE", help="its title in Canvas's gradebook")
+    add("--canvas-points", type=_points, metavar="N", help="scale totals to its points there")
     add("--moodle-worksheet", type=Path, metavar="FILE.csv", help="fill this in, as DIR/moodle.csv")
     add("--moodle-column", metavar="NAME", help='what the worksheet calls "Grade"')
 
@@ -65,21 +80,20 @@ def register(commands: Commands) -> None:
 def _run(options: argparse.Namespace) -> int:
     # Imported here, so that a student's commands do not wait for it.
     from grading.classroom.run import Settings, grade_class
+    from grading.classroom.settings import Remembered
 
     if (options.slurm_tasks or options.slurm_option) and not options.slurm:
         raise CourseError("--slurm-tasks and --slurm-option need --slurm")
-    if options.moodle_column and not options.moodle_worksheet:
-        raise CourseError("--moodle-column needs --moodle-worksheet")
     if options.slurm and options.timing:
         raise CourseError(
             "times compare only on one GPU: grade with --slurm first, then run the same command "
             "under srun --gres=gpu:1 with --timing in its place"
         )
-    # A scheduler's time limit then stops a run as tidily as Ctrl+C does.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    chosen = {name: getattr(options, name) for name in Settings.names()}
     try:
-        grade_class(Settings(**{name: getattr(options, name) for name in Settings.names()}))
+        grade_class(Settings(**chosen, given=Remembered.among(vars(options))))
     except KeyboardInterrupt:
-        print("Interrupted. The same command goes on from here.", file=sys.stderr)
+        with suppress(OSError):  # After SIGHUP there may be no terminal.
+            print("Interrupted. The same command goes on from here.", file=sys.stderr)
         raise
     return 0

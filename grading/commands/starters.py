@@ -1,6 +1,7 @@
 """`./course starters`: for maintainers, keeps what is made from the solutions true to them."""
 
 import argparse
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,9 +12,11 @@ from grading.command import Commands, add_command
 from grading.cuda_tools import CudaTools
 from grading.debrief import counts_file, recorded_counts
 from grading.errors import CourseError
+from grading.files import write_together
 from grading.harness import built_harness
 from grading.manifest import Lesson, load_lessons
-from grading.starter import digests_file, read_source, starter_digests, starter_text
+from grading.results import Status
+from grading.starter import digests_file, is_untouched, read_source, starter_digests, starter_text
 
 
 def register(commands: Commands) -> None:
@@ -30,9 +33,12 @@ def register(commands: Commands) -> None:
 
 
 def _is_safe_to_replace(lesson: Lesson) -> bool:
-    """Only a file that git can bring back may be replaced: any other could be a student's work."""
-    if not lesson.student_file.exists():
+    """A starter is, and so is a file that git can bring back. Any other could be real work."""
+    own = lesson.student_file
+    if not own.exists() or is_untouched(lesson, read_source(own)):
         return True
+    if not shutil.which("git"):
+        return False
     status = ["git", "status", "--porcelain", "--ignored", "--", lesson.file]
     git = subprocess.run(status, cwd=lesson.folder, capture_output=True, check=False)
     return git.returncode == 0 and git.stdout[1:2] in (b"", b" ")
@@ -41,7 +47,11 @@ def _is_safe_to_replace(lesson: Lesson) -> bool:
 def _drifted_records(lessons: list[Lesson]) -> dict[Path, bytes]:
     grader = CheckoutGrader(built_harness(), CudaTools(), solution=True, only_changed=True)
     solved = [lesson for lesson in lessons if lesson.solution_file.exists()]
-    due = {counts_file(one.lesson): recorded_counts(one.result) for one in grader.grade_all(solved)}
+    due = {}
+    for one in grader.grade_all(solved):
+        if one.result.status is Status.UNDECIDED:
+            raise CourseError(f"{paths.shown(one.lesson.solution_file)}: {one.result.feedback}")
+        due[counts_file(one.lesson)] = recorded_counts(one.result)
     for lesson in solved:
         due[digests_file(lesson)] = "".join(f"{one}\n" for one in starter_digests(lesson)).encode()
     return {file: due[file] for file in due if not file.exists() or file.read_bytes() != due[file]}
@@ -58,12 +68,13 @@ def _run(options: argparse.Namespace) -> int:
             file = paths.shown(own)
             raise CourseError(f"{file} has changes that git does not hold; add or remove it first")
         drifted[own] = starter.encode()
-    drifted |= _drifted_records(lessons)
-    for path, content in drifted.items():
-        file = paths.shown(path)
+    # The records come first: by them the next run knows a starter as its own.
+    drifted = _drifted_records(lessons) | drifted
+    if not options.check:
+        write_together(drifted)
+    for file in map(paths.shown, drifted):
         if options.check:
             print(f"{file} is not what its solution gives: ./course starters", file=sys.stderr)
         else:
-            path.write_bytes(content)
             print(f"Wrote {file}")
     return 1 if options.check and drifted else 0

@@ -6,15 +6,19 @@ import zipfile
 from pathlib import Path
 
 from grading import paths
-from grading.classroom.selection import ANSWERS, LARGEST_FILE
+from grading.classroom.search import LARGEST_FILE
+from grading.classroom.written import LARGEST_DOCUMENT, is_written_answer
 from grading.command import Commands, add_command
+from grading.compile_errors import BuildError
 from grading.errors import CourseError
 from grading.files import check_zip_target, write_atomically
+from grading.lesson_file import read_lesson_file
 from grading.manifest import Lesson, load_lessons
 from grading.starter import is_untouched, read_source
 
 # Marks an archive as one that a later `submit` may replace.
 _COMMENT = b"CUDA Life submission, format 1"
+_PAGES = ("README.md", "hints.md")
 
 
 def register(commands: Commands) -> None:
@@ -36,23 +40,37 @@ def register(commands: Commands) -> None:
     )
 
 
+def _beside_the_page(lesson: Lesson) -> list[Path]:
+    files = sorted(lesson.folder.glob("[!.]*"))
+    return [path for path in files if path != lesson.student_file and path.name not in _PAGES]
+
+
 def _work_in(lesson: Lesson) -> list[Path]:
-    files = [path for path in (lesson.student_file, lesson.folder / ANSWERS) if path.is_file()]
+    limits = {lesson.student_file: LARGEST_FILE}
+    limits |= dict.fromkeys(filter(is_written_answer, _beside_the_page(lesson)), LARGEST_DOCUMENT)
+    files = [path for path in limits if path.is_file()]
     for path in files:
-        if path.stat().st_size > LARGEST_FILE:
-            limit = f"{LARGEST_FILE >> 20} MiB"
+        if path.stat().st_size > limits[path]:
+            limit = f"{limits[path] >> 20} MiB"
             raise CourseError(f"{paths.shown(path)} is larger than {limit}, which grading refuses")
     return files
 
 
+def _state(lesson: Lesson) -> str:
+    try:
+        read_lesson_file(lesson.student_file)
+    except FileNotFoundError:
+        return " is missing"
+    except BuildError:
+        return f" (cannot be graded: see ./course check {lesson.number})"
+    return " (not started)" if is_untouched(lesson, read_source(lesson.student_file)) else ""
+
+
 def _description(lesson: Lesson, files: list[Path]) -> str:
-    if lesson.student_file not in files:
-        source = f"{lesson.file} is missing"
-    elif is_untouched(lesson, read_source(lesson.student_file)):
-        source = f"{lesson.file} (not started)"
-    else:
-        source = lesson.file
-    return f"{source}, {ANSWERS}" if lesson.folder / ANSWERS in files else source
+    written = [path.name for path in files if path != lesson.student_file]
+    packed = ", ".join([lesson.file + _state(lesson), *written])
+    others = [path.name for path in _beside_the_page(lesson) if path not in files]
+    return f"{packed}. Not packed: {', '.join(others)}" if others else packed
 
 
 def _run(options: argparse.Namespace) -> int:

@@ -6,7 +6,7 @@ from pathlib import Path
 from grading import paths
 from grading.command import Commands, add_command
 from grading.errors import CourseError
-from grading.export.release import install, is_release, read_release
+from grading.export.release import install, is_release, read_release, recorded_options
 from grading.manifest import load_lessons
 
 
@@ -29,7 +29,7 @@ def _run(options: argparse.Namespace) -> int:
     for lesson in load_lessons():
         if f"lessons/{lesson.name}/{lesson.file}" not in release:
             raise CourseError(f"{options.release} is older than your copy: it has no {lesson.name}")
-    changes = install(release, paths.ROOT)
+    changes = install(release, paths.ROOT, recorded_options(options.release))
     for name in changes.new_lessons:
         print(f"New: {name}")
     for backup in changes.backed_up:

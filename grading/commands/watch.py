@@ -1,12 +1,13 @@
 """`./course watch`: grades a lesson whenever its file is saved, and moves on when it passes."""
 
 import argparse
-from contextlib import suppress
+import signal
 
 from grading import paths, report
 from grading.checkout import CheckoutGrader, remembering_grader
 from grading.command import Commands, add_command
 from grading.debrief import debrief
+from grading.interrupts import Interrupted
 from grading.manifest import Lesson, find_lesson, load_lessons
 from grading.results import Status
 from grading.saves import Saves
@@ -61,11 +62,14 @@ def _run(options: argparse.Namespace) -> int:
     lesson = None if options.lesson is None else find_lesson(course, options.lesson)
     saves = Saves(course)
     waiting = Style.for_output().faint("Waiting for you to save a lesson. Ctrl+C stops.")
-    with suppress(KeyboardInterrupt):
+    try:
         while True:
             screen = _screen(course, lesson)
             print(f"{_CLEAR_SCREEN if is_screen() else ''}{screen}\n\n{waiting}", flush=True)
             lesson = saves.wait()
             print(f"\nGrading {lesson.name}...\n", flush=True)
+    except Interrupted as interruption:
+        if interruption.number != signal.SIGINT:
+            raise
     print()
     return 0

@@ -3,9 +3,10 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 from grading import paths
 from grading.documents.text import comparable
@@ -15,6 +16,8 @@ LARGEST_TABLE = 16 << 20
 _SEPARATORS = ",;\t|"
 _NUMBER = re.compile(r"[+-]?(\d{1,9}([.,]\d*)?|[.,]\d+)", re.ASCII)
 
+RowTest: TypeAlias = Callable[[list[str]], bool]
+
 
 class MissingColumnsError(CourseError):
     """No row of the file is the header that was looked for."""
@@ -22,7 +25,7 @@ class MissingColumnsError(CourseError):
 
 @dataclass(frozen=True)
 class Row:
-    """`cells` is at least as long as the header."""
+    """`line` is where it starts. In a table, `cells` is at least as long as the header."""
 
     line: int
     cells: list[str]
@@ -59,24 +62,72 @@ def parse_number(text: str) -> float | None:
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 
-def _table(path: Path, text: str, separator: str, required: set[str]) -> Table | None:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+def _reader(lines: Iterable[str], separator: str, *, strict: bool = False) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _rows(lines: list[str], separator: str) -> Iterator[tuple[Row, list[str]]]:
+    """Each row, with the lines that it takes."""
+    reader, start = csv.reader(lines, delimiter=separator, skipinitialspace=True), 0
+    for cells in reader:
+        yield Row(start + 1, cells), lines[start : reader.line_num]
+        start = reader.line_num
+
+
+def _reads_as_row(line: str, is_row: RowTest) -> bool:
+    return any(is_row(cells) for each in _SEPARATORS for cells in _reader([line], each))
+
+
+def _swallows_rows(lines: list[str], separator: str, is_row: RowTest) -> bool:
+    """A cell may run over several lines, and so does one whose closing quote was forgotten."""
+    if not "".join(lines[1:]).strip():
+        return False
+    try:
+        list(_reader(lines, separator, strict=True))
+    except csv.Error:
+        return True
+    return any(_reads_as_row(line, is_row) for line in lines[1:])
+
+
+def _table(
+    path: Path, text: str, separator: str, required: set[str], is_row: RowTest
+) -> Table | None:
+    found = list(_rows(io.StringIO(text, newline="").readlines(), separator))
     # A title, or Excel's "sep=;", may stand above the header.
-    header = next((cells for cells in reader if required <= set(map(comparable, cells))), None)
-    if header is None:
+    names = (set(map(comparable, row.cells)) for row, _ in found)
+    top = next((index for index, cells in enumerate(names) if required <= cells), None)
+    if top is None:
         return None
+    header = found[top][0].cells
     while not header[-1].strip():
         header.pop()
-    rows = [Row(reader.line_num, cells + [""] * (len(header) - len(cells))) for cells in reader]
-    table = Table(path, header, [row for row in rows if "".join(row.cells).strip()])
+    below = (row for row, _ in found[top + 1 :] if "".join(row.cells).strip())
+    padded = [Row(row.line, row.cells + [""] * (len(header) - len(row.cells))) for row in below]
+    table = Table(path, header, padded)
+    for index, (row, lines) in enumerate(found):
+        if _swallows_rows(lines, separator, is_row):
+            raise table.error(
+                row, 'a quote (") is not closed, so the next rows would be lost in it'
+            )
+        if index < top and _reads_as_row(lines[0], is_row):
+            raise table.error(row, "this row is above the header; move it below")
     for row in table.rows:
         if "".join(row.cells[len(header) :]).strip():
             raise table.error(row, f"more cells than columns; quote any that holds a {separator!r}")
     return table
 
 
-def read_table(path: Path, required: Sequence[str], *, errors: str = "strict") -> Table:
-    """The table whose header has these columns. `errors` is as for `bytes.decode`."""
+def read_table(
+    path: Path,
+    required: Sequence[str],
+    *,
+    errors: str = "strict",
+    is_row: RowTest = lambda _: False,
+) -> Table:
+    """The table whose header has these columns. `errors` is as for `bytes.decode`.
+
+    `is_row` tells this table's rows from other text, so that none is lost in a title or a cell.
+    """
     name = paths.shown(path)
     if path.stat().st_size > LARGEST_TABLE:
         raise CourseError(f"{name} is larger than {LARGEST_TABLE >> 20} MiB")
@@ -87,7 +138,7 @@ def read_table(path: Path, required: Sequence[str], *, errors: str = "strict") -
         if "\0" in text:
             raise CourseError(advice)
         for separator in _SEPARATORS:
-            if table := _table(path, text, separator, set(map(comparable, required))):
+            if table := _table(path, text, separator, set(map(comparable, required)), is_row):
                 return table
     except UnicodeDecodeError as error:
         raise CourseError(advice) from error

@@ -6,10 +6,13 @@ import stat
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
+from grading.classroom.giveaways import foreign_marks
+from grading.errors import CourseError
 from grading.export.release import File, Release
 from grading.export.student import student_release
-from grading.manifest import MANIFEST, Lesson
+from grading.manifest import MANIFEST, Lesson, load_lessons
 
 SETTINGS = "gradescope.json"
 FORMAT = 1
@@ -18,9 +21,30 @@ _SCRIPTS = Path(__file__).with_name("autograder")
 _NEEDED = ("common/", "grading/", "tests/lessons/", "meson.build", "LICENSE")
 
 
-def autograder_files(graded: Sequence[Lesson], seed: int) -> Release:
+def earlier_options(archive: Path) -> dict[str, Any]:
+    """`lessons` and `seed` of the autograder that is there already, if one is."""
+    if not archive.exists():
+        return {}
+    try:
+        with zipfile.ZipFile(archive) as packed:
+            settings = json.loads(packed.read(f"course/{SETTINGS}"))
+        numbers = ",".join(name.partition("-")[0] for name in settings["lessons"])
+        is_named = settings.get("lessons_were_named", True)
+        return {"lessons": numbers if is_named else None, "seed": int(settings["seed"])}
+    except (zipfile.BadZipFile, KeyError, ValueError, TypeError) as error:
+        raise CourseError(f"{archive} is damaged ({error}); remove it") from error
+
+
+def autograder_files(graded: Sequence[Lesson], seed: int, *, were_named: bool = True) -> Release:
     """Two scripts, and in `course/` a part of what students get, so no solution can be in it."""
-    settings = {"format": FORMAT, "seed": seed, "lessons": [lesson.name for lesson in graded]}
+    course = load_lessons()
+    settings = {
+        "format": FORMAT,
+        "seed": seed,
+        "lessons": [lesson.name for lesson in graded],
+        "lessons_were_named": were_named,
+        "other_starters": {lesson.name: foreign_marks(lesson, course) for lesson in graded},
+    }
     files = {
         f"course/{name}": file
         for name, file in student_release(graded).items()

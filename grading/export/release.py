@@ -4,7 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from grading import paths
 from grading.errors import CourseError
@@ -66,8 +66,18 @@ def _read_record(folder: Path) -> dict[str, _Recorded]:
     return files
 
 
-def _write_record(folder: Path, files: dict[str, _Recorded]) -> None:
-    record = {"format": FORMAT, "files": {name: vars(files[name]) for name in sorted(files)}}
+def recorded_options(folder: Path) -> dict[str, Any] | None:
+    """Those of the export that wrote this release. Release 0.2.0 recorded none."""
+    _read_record(folder)
+    options = json.loads((folder / RECORD).read_bytes()).get("options")
+    return options if isinstance(options, dict) else None
+
+
+def _write_record(
+    folder: Path, files: dict[str, _Recorded], options: dict[str, Any] | None
+) -> None:
+    listed = {name: vars(files[name]) for name in sorted(files)}
+    record = {"format": FORMAT, "options": options, "files": listed}
     write_if_changed(folder / RECORD, f"{json.dumps(record, indent=1)}\n".encode())
 
 
@@ -90,11 +100,11 @@ def _back_up(folder: Path, name: str) -> str:
     return backup
 
 
-def install(release: Release, folder: Path) -> Changes:
+def install(release: Release, folder: Path, options: dict[str, Any] | None = None) -> Changes:
     """Never writes over a student's file. Any other file that was edited is backed up first."""
     earlier = _read_record(folder) if is_release(folder) else {}
     # From here on the folder is a release, so an export that was interrupted can be repeated.
-    _write_record(folder, earlier)
+    _write_record(folder, earlier, options)
     changes = Changes()
 
     def was_edited(name: str) -> bool:
@@ -123,5 +133,6 @@ def install(release: Release, folder: Path) -> Changes:
             name: _Recorded(_digest(file.content), file.executable, file.students)
             for name, file in release.items()
         },
+        options,
     )
     return changes

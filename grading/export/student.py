@@ -6,11 +6,12 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from grading import paths
 from grading.debrief import counts_file
-from grading.export.release import File, Release
-from grading.manifest import MANIFEST, Lesson
+from grading.export.release import File, Release, is_release, recorded_options
+from grading.manifest import MANIFEST, Lesson, load_lessons
 from grading.starter import digests_file, starter_text
 
 ALL_HINTS = 3
@@ -67,6 +68,20 @@ def first_hints(page: str, depth: int) -> str:
     if depth >= len(hints):
         return page
     return "".join([introduction, *hints[:depth]]).rstrip() + "\n"
+
+
+def earlier_options(folder: Path) -> dict[str, Any]:
+    """`through` and `hints`, where the last export into the folder held something back."""
+    if not is_release(folder):
+        return {}
+    if (options := recorded_options(folder)) is not None:
+        return options
+    # Release 0.2.0 recorded neither, but its files show both.
+    manifest = folder / "lessons/course.json"
+    pages = (page.read_bytes() for page in folder.glob("lessons/*/hints.md"))
+    hints = max((len(re.findall(rb"(?m)^## Hint \d", page)) for page in pages), default=ALL_HINTS)
+    through = load_lessons(manifest)[-1].number if manifest.exists() else None
+    return {"through": through, "hints": hints if hints < ALL_HINTS else None}
 
 
 def _manifest(lessons: Sequence[Lesson]) -> bytes:

@@ -11,11 +11,15 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from grading import paths
+from grading.cores import usable_cores
 from grading.errors import CourseError
+from grading.faults import fault_in_output
+from grading.interrupts import stop_if_interrupted
+from grading.progress_bar import LOG_SECONDS, ProgressBar
 from grading.setup import user_folder
 from grading.setup.packages import install_missing
 from grading.setup.requirements import OPTIONAL, OPTIONAL_LIBRARIES, REQUIRED
@@ -23,15 +27,14 @@ from grading.setup.requirements import OPTIONAL, OPTIONAL_LIBRARIES, REQUIRED
 # Meson remembers where these were, so it must look again when one comes, goes or changes.
 _TOOLS = ("g++", "meson", "ninja")
 _STAMP = "course-setup.json"
-_PROGRESS = re.compile(r"\[(\d+/\d+)\] ")
+_PROGRESS = re.compile(r"\[(\d+)/(\d+)\] ")
 _FAILURE_LINES = 40
 _PATIENCE_SECONDS = 2
 _BUILDING = "Building the course's tools, each on its first use"
 
 
 def _say_waiting() -> None:
-    if sys.stderr.isatty():
-        print("Waiting for another ./course, which is building", file=sys.stderr, flush=True)
+    print("Waiting for another ./course, which is building", file=sys.stderr, flush=True)
 
 
 @contextmanager
@@ -40,7 +43,9 @@ def _locked_build_folder() -> Iterator[Path]:
     build = paths.build_dir()
     build.mkdir(parents=True, exist_ok=True)
     with (build / "course.lock").open("w") as lock:
-        notice = threading.Timer(_PATIENCE_SECONDS, _say_waiting)
+        notice = threading.Timer(
+            _PATIENCE_SECONDS if sys.stderr.isatty() else LOG_SECONDS, _say_waiting
+        )
         notice.start()
         try:
             fcntl.flock(lock, fcntl.LOCK_EX)
@@ -97,6 +102,8 @@ def _configure(build: Path) -> None:
         check=False,
     )
     if meson.returncode != 0:
+        if fault := fault_in_output(meson.stdout, build):
+            raise fault
         lines = meson.stdout.strip().splitlines()
         reason = next((line for line in lines if "ERROR" in line), "\n".join(lines[-5:]))
         raise CourseError(f"Meson could not configure {paths.shown(build)}: {reason}")
@@ -105,34 +112,34 @@ def _configure(build: Path) -> None:
     (build / _STAMP).write_text(json.dumps(stamp, indent=2), encoding="utf-8")
 
 
-def _show_progress(steps: str, *, first: bool) -> None:
-    if sys.stderr.isatty():
-        print(f"\r{_BUILDING}: {steps}\033[K", end="", file=sys.stderr, flush=True)
-    elif first:
-        print(_BUILDING, file=sys.stderr, flush=True)
-
-
 def _run_ninja(build: Path, targets: Sequence[str]) -> None:
     messages: list[str] = []
-    worked = False
-    with subprocess.Popen(
-        ["ninja", "-C", build, *targets],
-        env={**os.environ, "NINJA_STATUS": "[%f/%t] "},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        errors="replace",
-    ) as ninja:
+    with ExitStack() as running:
+        ninja = running.enter_context(
+            subprocess.Popen(
+                # Older Ninjas count the machine's cores, whatever a container's quota.
+                ["ninja", "-C", build, f"-j{usable_cores()}", *targets],
+                env={**os.environ, "NINJA_STATUS": "[%f/%t] ", "TMPDIR": str(build)},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                text=True,
+                errors="replace",
+            )
+        )
+        bar = None
         for line in ninja.stdout or ():
             if progress := _PROGRESS.match(line):
-                _show_progress(progress[1], first=not worked)
-                worked = True
+                if bar is None:
+                    print(_BUILDING, file=sys.stderr, flush=True)
+                    bar = running.enter_context(ProgressBar("Building", int(progress[2])))
+                bar.update(int(progress[1]), int(progress[2]))
             elif not line.startswith("ninja: Entering"):
                 messages.append(line)
-    if worked and sys.stderr.isatty():
-        print("\r\033[K", end="", file=sys.stderr, flush=True)
+    stop_if_interrupted()
     if ninja.returncode != 0:
+        if fault := fault_in_output("".join(messages), build):
+            raise fault
         # A library may have been removed, so the next command checks the requirements again.
         (build / _STAMP).unlink(missing_ok=True)
         failed_at = next((i for i, line in enumerate(messages) if line.startswith("FAILED")), 0)

@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -18,6 +19,22 @@ KERNEL = Lesson("03-naive-kernel", "A first kernel", "life.cu", 10)
 RULES = Lesson("04-branchless-rules", "Rules without branches", "life.cu", 20)
 COURSE = [FIRST, KERNEL, RULES]
 
+# Runs the array's tasks one after another, except the one that SKIP names.
+SBATCH = """
+for argument; do case $argument in --array=*) last=${argument##*-};; esac; done
+for task in $(seq 0 "$last"); do
+  [ "$task" = "${SKIP:-}" ] || SLURM_ARRAY_TASK_ID=$task sh "$argument" >"task-$task.log" 2>&1
+done
+echo 17
+"""
+# In the assembler's place, it makes the machine fail at a file that has one of these comments.
+KILLS, FILLS = "// The compiler is killed here.", "// The disk fills here."
+FAULTY_ASSEMBLER = f"""
+! grep -qsF '{KILLS}' life.c* || kill -9 $$
+! grep -qsF '{FILLS}' life.c* || cat /dev/zero >filler 2>/dev/null
+exec {shutil.which("as")} "$@"
+"""
+
 
 class FolderTest(unittest.TestCase):
     def setUp(self):
@@ -25,9 +42,9 @@ class FolderTest(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name).resolve()
 
-    def course(self, *arguments, root=paths.ROOT, status=0, **options):
+    def course(self, *arguments, root=paths.ROOT, status=0, behind=(), **options):
         """Runs `./course` as a user who stands in the test's folder."""
-        return self.run_here([root / "course", *arguments], status=status, **options)
+        return self.run_here([*behind, root / "course", *arguments], status=status, **options)
 
     def run_here(self, command, status=0, **options):
         finished = subprocess.run(
@@ -40,6 +57,22 @@ class FolderTest(unittest.TestCase):
         )
         self.assertEqual(finished.returncode, status, finished.stdout + finished.stderr)
         return finished
+
+    def stand_in(self, name, script):
+        """Returns an environment in which this script comes first on PATH."""
+        write_tree(self.folder, {f"tools/bin/{name}": f"#!/bin/sh\n{script}\n"})
+        (self.folder / "tools/bin" / name).chmod(0o755)
+        return {**os.environ, "PATH": f"{self.folder / 'tools/bin'}:{os.environ['PATH']}"}
+
+    def with_small_disk(self, folder, size):
+        """What to put before a command so that, for it alone, the folder is a disk of this size."""
+        (self.folder / folder).mkdir(exist_ok=True)
+        as_root = ["--map-root-user"] if os.geteuid() else []
+        script = f'mount -t tmpfs -o size={size} small "$0" && exec "$@"'
+        prefix = ["unshare", "--mount", *as_root, "sh", "-c", script, self.folder / folder]
+        if subprocess.run([*prefix, "true"], capture_output=True, check=False).returncode != 0:
+            self.skipTest("no file system can be mounted here")
+        return prefix
 
 
 def zipped(files):
@@ -114,11 +147,9 @@ class GradingTest(FolderTest):
         lesson = real_lesson(number)
         self.assertEqual(float(row[lesson.name]), share * lesson.points, row)
 
-    def stand_in(self, name, script):
-        """Returns an environment in which this script comes first on PATH."""
-        write_tree(self.folder, {f"tools/bin/{name}": f"#!/bin/sh\n{script}\n"})
-        (self.folder / "tools/bin" / name).chmod(0o755)
-        return {**os.environ, "PATH": f"{self.folder / 'tools/bin'}:{os.environ['PATH']}"}
+    def published(self, out):
+        files = read_tree(self.folder / out)
+        return {name: files[name] for name in files if not name.startswith("cache/")}
 
 
 def skip_without_sandbox(test):

@@ -43,6 +43,8 @@ class DeskTest(FolderTest):
 if __name__ == "__main__":
     desk = Path.cwd()
     paths.LESSONS = desk / "lessons"
+    if (desk / "solutions").is_dir():
+        paths.SOLUTIONS = desk / "solutions"
     manifest.load_lessons.__defaults__ = (desk / "lessons/course.json",)
     backups.FOLDER = desk / ".course"
     checkout.work_dir = lambda lesson, kind: desk / "work" / lesson.name / kind

@@ -5,38 +5,27 @@ import shlex
 import signal
 import subprocess
 import time
+from unittest import mock
 
 from class_support import (
+    SBATCH,
     GradingTest,
     answer,
     at_start,
-    read_tree,
     real_lesson,
     skip_without_sandbox,
     write_tree,
 )
 
 from grading import paths
+from grading.classroom import no_sandbox
 from grading.starter import starter_text
-
-# Runs the array's tasks one after another, except the one that SKIP names.
-SBATCH = """
-for argument; do case $argument in --array=*) last=${argument##*-};; esac; done
-for task in $(seq 0 "$last"); do
-  [ "$task" = "${SKIP:-}" ] || SLURM_ARRAY_TASK_ID=$task sh "$argument" >"task-$task.log" 2>&1
-done
-echo 17
-"""
 
 
 class ClassTest(GradingTest):
     def setUp(self):
         super().setUp()
         skip_without_sandbox(self)
-
-    def published(self, out):
-        files = read_tree(self.folder / out)
-        return {name: files[name] for name in files if not name.startswith("cache/")}
 
     def test_a_rerun_grades_only_changes_and_keeps_overrides_and_seed(self):
         first = real_lesson(1)
@@ -61,6 +50,35 @@ class ClassTest(GradingTest):
         self.assertEqual(rows["starter"]["total"], "1.5")
         self.assertIn("Seed: 42", self.feedback("solved"))
 
+    def test_a_folder_remembers_its_options_and_a_flag_replaces_one(self):
+        sheet = "Identifier,Full name,Note,Maximum Grade\nParticipant 5,a,,100.00\n"
+        write_tree(self.folder, {"sheet.csv": sheet})
+        self.hand_in("a", answer(1))
+        options = ["--lessons=1,2", "--assignment=Week 1", "--canvas-points=5", "--seed=3"]
+        self.grade(*options, "--moodle-worksheet=sheet.csv", "--moodle-column=Note")
+        first = self.published("out")
+        (self.folder / "sheet.csv").write_text(sheet.replace("5", "6"))
+        self.grade()
+        self.assertEqual(self.published("out"), first)
+        self.assertRegex(self.printed, "--lessons 01,02, --assignment 'Week 1'.* Moodle worksheet")
+
+        self.grade("--lessons", "1")
+        self.assertIn(b"Participant 5,a,100.00", self.published("out")["moodle.csv"])
+        self.assertIn(b"Week 1", self.published("out")["canvas.csv"])
+        self.grade("--forget", "--seed=3")
+        self.grade("--seed=3", out="fresh")
+        self.assertEqual(self.published("out"), self.published("fresh"))
+
+    def test_an_override_for_another_lesson_and_a_student_who_has_gone_are_named(self):
+        for name in "ab":
+            self.hand_in(name, {"notes.txt": ""})
+        self.grade("--lessons", "1")
+        (self.folder / "class/b").rename(self.folder / "b")
+        write_tree(self.folder, {"out/overrides.csv": "student,lesson,points\na,2,5\n"})
+        warned = self.course("grade", "class", "--out", "out").stderr
+        self.assertRegex(warned, "a: the override for 02-flattened-arrays is not applied")
+        self.assertIn("no longer in the results: b", warned)
+
     def test_an_appeal_repeats_the_feedback(self):
         ((name, source),) = answer(3).items()
         self.hand_in("leaky", {name: source.replace("cudaFree(", "(void)(")})
@@ -82,18 +100,6 @@ class ClassTest(GradingTest):
         for row in self.grade().values():
             self.assert_points(row, 1, 1)
         self.assertRegex(self.printed, "[1-3] unchanged")
-
-    def test_slurm_gives_identical_results_after_losing_a_task(self):
-        self.hand_in("right", answer(1))
-        self.hand_in("wrong", answer(1, "oops"))
-        self.stand_in("squeue", "")
-        cluster = self.stand_in("sbatch", SBATCH)
-        command = ("grade", "class", "--out", "spread", "--slurm")
-        lost = self.course(*command, env={**cluster, "SKIP": "1"}, status=1)
-        self.assertIn("left 1 of 2 files ungraded", lost.stderr)
-        self.assertIn("1 file graded, 1 unchanged", self.course(*command, env=cluster).stdout)
-        self.grade()
-        self.assertEqual(self.published("spread"), self.published("out"))
 
     def test_a_full_disk_is_not_a_students_zero(self):
         self.hand_in("a", answer(1, "#error No space left on device"))
@@ -128,3 +134,18 @@ class NoSandboxTest(GradingTest):
         self.assertRegex(refused.stderr, "not allowed.*--no-sandbox")
         self.assertFalse((self.folder / "out/grades.csv").exists())
         self.assert_points(self.grade("--no-sandbox", env=locked_down)["a"], 1, 1)
+        self.hand_in("b", answer(1, "// another"))
+        self.course("grade", "class", "--out", "out", env=locked_down, status=1)
+
+    def test_under_apparmor_the_fix_that_keeps_the_sandbox_comes_first(self):
+        for switch, reason, is_apparmor in (
+            ("1", "bwrap: Creating new namespace failed: Permission denied", True),
+            (None, "bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted", True),
+            ("0", "bwrap: No permissions to create new namespace", False),
+        ):
+            file = self.folder / f"switch-{switch}"
+            if switch:
+                file.write_text(switch)
+            with mock.patch.object(no_sandbox, "APPARMOR_SWITCH", file):
+                advice = str(no_sandbox.no_sandbox(reason))
+            self.assertEqual("userns," in advice.partition("--no-sandbox")[0], is_apparmor, advice)

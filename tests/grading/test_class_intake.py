@@ -150,7 +150,7 @@ class SelectionTest(IntakeTest):
             }
         )
         self.assertEqual(submission.sources, {KERNEL.name: "mine"})
-        self.assertEqual(submission.answers, {KERNEL.name: "because"})
+        self.assertEqual(submission.answers, {f"lessons/{KERNEL.name}/answers.md": "because"})
         self.assertEqual(submission.undecided, {})
 
     def test_a_lone_solutions_folder_is_left_to_the_instructor(self):
@@ -187,6 +187,77 @@ class SelectionTest(IntakeTest):
             with self.subTest(other):
                 sources = self.only({KERNEL_FILE: "mine\n", other: text}).sources
                 self.assertIn("mine", sources[KERNEL.name])
+
+
+class NothingIsDroppedTest(IntakeTest):
+    def test_written_answers_are_kept_in_any_form(self):
+        submission = self.only(
+            {
+                KERNEL_FILE: "a",
+                "lessons/03-naive-kernel/answers.txt": "text",
+                "lessons/03-naive-kernel/Answers scan.JPG": "photo",
+                "My report (final).pdf": "pdf",
+                "old/My report (final).pdf": "draft",
+                "README.md": "my own words",
+                "typed.html": "<script>",
+            }
+        )
+        self.assertEqual(
+            submission.answers,
+            {
+                "lessons/03-naive-kernel/answers.txt": "text",
+                "lessons/03-naive-kernel/Answers_scan.jpg": "photo",
+                "written/My_report_final.pdf": "pdf",
+                "written/My_report_final-2.pdf": "draft",
+                "written/README.md": "my own words",
+                "written/typed.html.txt": "<script>",
+            },
+        )
+        self.assertEqual(submission.left_out, [])
+
+    def test_a_document_uploaded_beside_the_zip_is_kept(self):
+        files = {"a_1_2_life.zip": zipped({KERNEL_FILE: "a"}), "a_1_3_answers.pdf": "pdf"}
+        self.assertEqual(self.from_zip(files)[0].answers, {"written/answers.pdf": "pdf"})
+
+    def test_every_other_file_is_listed(self):
+        expected = {
+            "meson.build": "is the course's own",
+            "common/": "is the course's own",
+            "lessons/03-naive-kernel/README.md": "is the course's own",
+            RULES_FILE: "is for lesson 04, which is not graded here",
+            "lessons/04-branchless-rules/answers.md": "is for lesson 04, which is not graded here",
+        }
+        surprising = {
+            "lessons/03-naive-kernel/mine.cuh": "is neither a lesson's file nor a document"
+        }
+        files = {f"{name}x" if name[-1] == "/" else name: "x" for name in expected | surprising}
+        left_out = self.only({KERNEL_FILE: "a", **files}, graded=[KERNEL]).left_out
+        for kind, wanted in ((True, expected), (False, surprising)):
+            listed = {one.path: one.reason for one in left_out if one.expected == kind}
+            self.assertEqual(listed, {f"submission.zip/{name}": wanted[name] for name in wanted})
+
+    def test_work_under_another_name_is_no_silent_zero(self):
+        for name in ("life.cu.txt", "life.cpp", "life.c"):
+            with self.subTest(name):
+                submission = self.only({f"lessons/03-naive-kernel/{name}": "a", RULES_FILE: "b"})
+                self.assertIn(f"{name} may be the answer", submission.undecided[KERNEL.name])
+        beside_the_starter = self.only({KERNEL_FILE: STARTER, f"{KERNEL_FILE}.txt": "a"})
+        self.assertIn("may be the answer", beside_the_starter.doubts[KERNEL.name])
+
+    def test_work_that_a_late_upload_replaces_is_graded_too(self):
+        (submission,) = self.from_zip(
+            {
+                "a_1_10_life.zip": zipped({KERNEL_FILE: "first", RULES_FILE: "same"}),
+                "a_1_11_life.zip": zipped({KERNEL_FILE: "second", RULES_FILE: "same"}),
+                "a_LATE_1_12_life.zip": zipped({KERNEL_FILE: "late", RULES_FILE: "same"}),
+            }
+        )
+        self.assertEqual(submission.sources, {KERNEL.name: "late", RULES.name: "same"})
+        self.assertEqual(submission.on_time, {KERNEL.name: "second"})
+
+    def test_a_later_upload_that_cannot_be_read_needs_a_person(self):
+        files = {"a_1_10_life.zip": zipped({KERNEL_FILE: "first"}), "a_1_11_life.zip": "broken"}
+        self.assertIn("a later upload", self.from_zip(files)[0].doubts[KERNEL.name])
 
 
 class HostileTest(IntakeTest):

@@ -81,6 +81,13 @@ class GradesTest(OutputsTest):
         (row,) = csv_rows(self.outputs(self.grade(CANVAS, verdicts, overrides))["grades.csv"])
         self.assertEqual((row["total"], row["extra"], row["review"]), ("15.5", "-2.5", ""))
 
+    def test_canvas_totals_can_be_scaled(self):
+        grade = self.grade(CANVAS, {FIRST: PASSED, RULES: HALF}, [Override(EXTRA, 1, "")])
+        results = ClassResults("Life", COURSE, [grade], CONDITIONS, canvas_points=15)
+        files = dict(output_files(results, Store(self.folder), None))
+        self.assertEqual([row["Life"] for row in csv_rows(files["canvas.csv"])], ["15", "7.88"])
+        self.assertEqual(csv_rows(files["grades.csv"])[0]["total"], "21")
+
     def test_another_platforms_id_never_reaches_canvas(self):
         self.assertEqual(csv_rows(self.outputs(self.grade(MOODLE, {}))["canvas.csv"])[1]["ID"], "")
 
@@ -142,9 +149,49 @@ class OverridesTest(FolderTest):
             ("31,3,11", "worth 0 to 10"),
             ("31,3,7,5", "more cells"),
             ("4021,01,2", "already has"),
+            ("31,3-4,1", "no lesson"),
+            ("31,3.5,1", "no lesson"),
         ):
             with self.subTest(row), self.assertRaisesRegex(CourseError, f"line 3: .*{reason}"):
                 self.read(f"student,lesson,points\nastudent,1,1\n{row}\n")
+
+    def test_an_unclosed_quote_swallows_no_row(self):
+        for rest in (
+            "31,3,2,fine\n",
+            '31,3,2,"quoted"\n',
+            '31,3,2,closed here"\n',
+            "\n31;3;2\n",
+        ):
+            with self.subTest(rest), self.assertRaisesRegex(CourseError, "line 2: a quote"):
+                self.read(f'student,lesson,points,reason\nastudent,1,1,"open\n{rest}')
+
+    def test_quotes_that_lose_nothing_are_fine(self):
+        for typed, reason in (
+            ('"Two lines,\nas Excel writes them"', "Two lines, as Excel writes them"),
+            ('"Good" work', "Good work"),
+            ('"The last row', "The last row"),
+        ):
+            overrides = self.read(f"student,lesson,points,reason\n31,3,2,{typed}\n\n")
+            self.assertEqual(overrides, {MOODLE: [Override(KERNEL.name, 2, reason)]})
+
+    def test_a_row_above_the_header_is_not_taken_for_a_title(self):
+        for row in ("31,3,2", "astudent,extra,-1,late", "nobody;03-naive-kernel;2,5"):
+            with (
+                self.subTest(row),
+                self.assertRaisesRegex(CourseError, "line 1: .*above the header"),
+            ):
+                self.read(f"{row}\nstudent,lesson,points,reason\n")
+        self.assertEqual(self.read("Week 3, CS 101, 2026\nstudent,lesson,points\n"), {})
+
+    def test_an_absent_student_is_added_only_on_purpose(self):
+        rows = "student,lesson,points\nNew,extra,1\nabsent: New,3,2\nAbsent: Was Absent (31),3,4\n"
+        self.assertEqual(
+            self.read(rows),
+            {
+                Student("New"): [Override(EXTRA, 1, ""), Override(KERNEL.name, 2, "")],
+                MOODLE: [Override(KERNEL.name, 4, "")],
+            },
+        )
 
     def test_other_encodings_are_refused_with_the_remedy(self):
         for encoding in ("utf-16", "cp1252"):
@@ -188,6 +235,29 @@ class MoodleTest(OutputsTest):
         written = table_bytes(self.filled(sheet, "Bewertung").rows).decode("cp1252")
         self.assertEqual(written.splitlines()[1], 'Teilnehmer/in31,Tëst,"7,50","20,00"')
 
+    def test_lateness_is_read_in_any_language(self):
+        for status, late in (
+            ("Submitted for grading - 2 days 3 hours late - Graded", "2 days 3 hours late"),
+            ("Zur Bewertung abgegeben - 5 Minuten später", "5 Minuten später"),
+            ("Submitted for grading - Graded", ""),
+            ("Submitted for grading - Extension granted until: 3 March 2025", ""),
+            ("No submission - Assignment is overdue by: 2 days", ""),
+        ):
+            sheet = f"Identifier,Status,Grade,Maximum Grade\nParticipant 31,{status},,10.00\n"
+            submission = Submission(MOODLE)
+            Worksheet(write_tree(self.folder, {"s.csv": sheet}) / "s.csv").mark_lateness(
+                [submission]
+            )
+            notes = [f"Moodle says: {late}"] if late else []
+            self.assertEqual((submission.late, submission.notes), (bool(late), notes), status)
+
+    def test_no_participant_is_lost_above_the_header_or_in_a_quote(self):
+        header, first, *rest = self.WORKSHEET.splitlines(keepends=True)
+        with self.assertRaisesRegex(CourseError, "line 1: .*above the header"):
+            self.filled("".join([first, header, *rest]))
+        with self.assertRaisesRegex(CourseError, "line 3: a quote"):
+            self.filled(self.WORKSHEET.replace("Well done", '"Well done'))
+
     def test_a_scale_is_not_a_maximum(self):
         with self.assertRaisesRegex(CourseError, "line 2: the maximum grade"):
             self.filled(self.WORKSHEET.replace("100.00", "Pass"))
@@ -197,14 +267,14 @@ class ResultsFolderTest(FolderTest):
     def test_somebody_elses_grades_are_not_overwritten(self):
         write_tree(self.folder, {"grades.csv": "by hand"})
         with self.assertRaisesRegex(CourseError, "was not written by"):
-            ResultsFolder(self.folder).earlier_seed()
+            ResultsFolder(self.folder).last_run()
 
     def test_a_rerun_removes_only_its_own_stale_files(self):
         folder = ResultsFolder(self.folder)
         with folder.claimed(CONDITIONS):
             folder.publish([("feedback/a/feedback.txt", b"a"), ("feedback/b/feedback.txt", b"b")])
         write_tree(self.folder, {"feedback/b/mine.txt": "notes", "overrides.csv": "edited"})
-        self.assertEqual(folder.earlier_seed(), 7)
+        self.assertEqual(folder.last_run().options.seed, 7)
         with folder.claimed(CONDITIONS):
             folder.publish([])
         self.assertEqual(read_tree(self.folder / "feedback"), {"b/mine.txt": b"notes"})

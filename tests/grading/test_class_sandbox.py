@@ -58,7 +58,7 @@ class SandboxTest(GradingTest):
         self.assert_costs_only_that_lesson({name: endless}, "loop")
 
     def test_crash(self):
-        self.assert_costs_only_that_lesson(answer(1, at_start("std::raise(SIGKILL)")), "crashes")
+        self.assert_costs_only_that_lesson(answer(1, at_start("std::raise(SIGSEGV)")), "crashes")
 
     def test_early_exit_after_printing_passed(self):
         cheat = at_start('std::puts("[  PASSED  ] passed"); std::exit(0)')

@@ -33,6 +33,10 @@ REFUSING = (
     "case $* in *g++-7*) ;; *) echo 'host_config.h:132:2: error: #error -- unsupported GNU "
     "version! gcc versions later than 7 are not supported!'; exit 1;; esac"
 )
+GLIBC = (
+    "echo '/usr/include/bits/mathcalls.h(79): error: exception specification is incompatible with "
+    'that of previous function "{}" (declared at line 2601 of math_functions.h)\'; exit 1'
+)
 
 
 class MachineTest(FolderTest):
@@ -75,6 +79,8 @@ class Doctor(MachineTest):
             ({"version": 11080}, {}, r"newer than the driver.*Update the driver\."),
             ({"capability": 61}, {}, r"too old for CUDA 13\.0.*capability 6\.1.* 7\.5 and up"),
             ({}, {"release": "11.8"}, r"CUDA 11\.8 is too old.*12 or newer"),
+            ({}, {"compiling": GLIBC.format("cospi")}, r"glibc.*Install CUDA 13\.\d or newer"),
+            ({}, {"compiling": GLIBC.format("rsqrt")}, r"glibc.*Install CUDA 13\.2 or newer"),
             ({"error": 100}, {}, "its own words.*ask the scheduler"),
             ({"error": 803}, {}, "its own words.*Restart the machine"),
             ({}, {"running": "echo busy; exit 1"}, "a test kernel did not run.* busy"),
@@ -121,6 +127,29 @@ class FallingBack(MachineTest):
             (lesson,) = json.loads(printed)["lessons"]
             said = {"status": "not-run", "detail": "nvcc does not work; see ./course doctor"}
             self.assertEqual((lesson["points"], lesson["beside"]["nvcc"]), (10, said))
+
+    def beside_nvcc(self):
+        printed = self.course("check", "3", "--solution", "--json", env=self.environment).stdout
+        return json.loads(printed)["lessons"][0]["beside"]["nvcc"]
+
+    def test_an_old_nvcc_is_set_aside_even_with_no_gpu(self):
+        (self.folder / "libcuda.so.1").write_text("")
+        self.nvcc(
+            "11.5", compiling="case $* in *life.cu*) echo 'life.cu(1): error: no'; exit 1;; esac"
+        )
+        said = {"status": "not-run", "detail": "CUDA 11.5 is too old; see ./course doctor"}
+        self.assertEqual(self.beside_nvcc(), said)
+
+    def test_an_nvcc_that_passes_the_trial_and_then_breaks_fails_no_lesson(self):
+        (self.folder / "libcuda.so.1").write_text("")
+        for failure, said in (
+            ("kill -9 $$", "killed"),
+            ("echo '/usr/include/c++/11/bits/std_function.h(435): error: packs'", "std_function.h"),
+        ):
+            self.nvcc(compiling=f"case $* in *life.cu*) {failure}; exit 1;; esac")
+            verdict = self.beside_nvcc()
+            self.assertEqual(verdict["status"], "not-run")
+            self.assertIn(said, verdict["detail"])
 
     def test_run_uses_the_emulator_and_says_why(self):
         self.driver(version=12040)

@@ -64,8 +64,29 @@ class ExportTest(FolderTest):
         self.assertIn(b"my notes", read_tree(mine / ".course").values())
         older = self.course("update", self.export("old", "--through", "1"), root=mine, status=1)
         self.assertIn("older than your copy", older.stderr)
-        self.export("mine")
+        self.export("mine", "--through", "all")
         self.assertLessEqual(work.items(), read_tree(mine).items())
+
+    def test_exporting_again_hands_out_nothing_that_was_held_back(self):
+        first = read_tree(self.export("handout", "--through", "2", "--hints", "0"))
+        again = self.course("export", "student", "handout").stdout
+        self.assertIn("Remembered from the last export to handout: --through 02, --hints 0.", again)
+        self.assertEqual(read_tree(self.folder / "handout"), first)
+        self.assertEqual(
+            read_tree(self.export("handout", "--through", "3")),
+            read_tree(self.export("fresh", "--through", "3", "--hints", "0")),
+        )
+        self.assertEqual(
+            read_tree(self.export("handout", "--forget")), read_tree(self.export("all"))
+        )
+
+    def test_submit_packs_any_document_and_names_what_it_leaves(self):
+        mine = self.export("mine", "--through", "1")
+        write_tree(mine / "lessons/01-serial-cpu", {"answers.pdf": "pdf", "mine.hpp": ""})
+        printed = self.course("submit", root=mine).stdout
+        self.assertIn("answers.pdf. Not packed: mine.hpp", printed)
+        with zipfile.ZipFile(self.folder / "submission.zip") as archive:
+            self.assertEqual(archive.namelist(), [FIRST_FILE, "lessons/01-serial-cpu/answers.pdf"])
 
     def test_lessons_released_too_early_can_be_withdrawn(self):
         self.export("handout")

@@ -3,10 +3,10 @@
 import json
 import os
 import shutil
-import subprocess
 import zipfile
 
-from class_support import FolderTest, answer, at_start, real_lesson, write_tree
+from class_support import FAULTY_ASSEMBLER, FolderTest, answer, at_start, real_lesson, write_tree
+from mixed_class import BLANK, KINDS, files_of
 
 from grading import paths
 from grading.harness import built_harness
@@ -15,7 +15,10 @@ from grading.harness import built_harness
 class GradescopeTest(FolderTest):
     def setUp(self):
         super().setUp()
-        self.course("export", "gradescope", "autograder.zip", "--lessons", "1,2,3,4", "--seed", "9")
+        self.export("1,2,3,4")
+
+    def export(self, lessons):
+        self.course("export", "gradescope", "autograder.zip", "--lessons", lessons, "--seed=97531")
         self.folder.chmod(0o755)
         self.source = self.folder / "source"
         with zipfile.ZipFile(self.folder / "autograder.zip") as archive:
@@ -24,10 +27,11 @@ class GradescopeTest(FolderTest):
         shutil.copy(self.source / "run_autograder", self.folder)
         self.environment = {**os.environ, "COURSE_BUILD_DIR": ""}
 
-    def results(self, submission):
+    def results(self, submission, script="run_autograder", behind=(), **variables):
+        shutil.rmtree(self.folder / "submission", ignore_errors=True)
         write_tree(self.folder / "submission", submission)
-        script = ["bash", self.folder / "run_autograder"]
-        subprocess.run(script, env=self.environment, capture_output=True, check=True)
+        script = [*behind, "bash", self.folder / script]
+        self.log = self.run_here(script, env=self.environment | variables).stdout
         return json.loads((self.folder / "results/results.json").read_bytes())
 
     def borrow_most_objects(self):
@@ -53,7 +57,7 @@ class GradescopeTest(FolderTest):
         shutil.rmtree(self.source)
         self.assertIn("not a verdict", self.results(answer(1))["output"])
 
-    def test_it_builds_without_meson_and_grades(self):
+    def set_up_image(self, script):
         if not shutil.which("make"):
             self.skipTest("make is not installed")
         self.borrow_most_objects()
@@ -64,12 +68,35 @@ class GradescopeTest(FolderTest):
             "PATH": f"{self.folder / 'bin'}:{os.environ['PATH']}",
             "MAKEFLAGS": "OPTIMISE=-O0",
         }
-        setup = ["bash", self.source / "setup.sh"]
-        subprocess.run(setup, env=self.environment | setting, check=True)
+        self.run_here(["bash", self.folder / script], env=self.environment | setting)
 
+    def test_a_mixed_class_without_lesson_01_on_a_machine_that_fails(self):
+        shutil.rmtree(self.source)
+        self.export("03")
+        shutil.copy(self.source / "setup.sh", self.folder)
+        self.set_up_image("setup.sh")
+        for kind, due in KINDS.items():
+            with self.subTest(kind):
+                (test,) = self.results(files_of(kind), "source/run_autograder")["tests"]
+                self.assertEqual(test.get("score"), None if due == BLANK else float(due))
+                self.assertEqual("needs review" in test["name"], due == BLANK)
+        path, scratch = self.stand_in("as", FAULTY_ASSEMBLER)["PATH"], self.folder / "scratch"
+        small = self.with_small_disk("scratch", "48m")
+        for kind, said in (("compiler", "compiler was killed"), ("disk", "disk is full")):
+            files = files_of(f"unlucky with the {kind}")
+            (test,) = self.results(files, behind=small, PATH=path, TMPDIR=str(scratch))["tests"]
+            self.assertEqual((test.get("score"), test["tags"]), (None, ["needs-review"]))
+            self.assertIn(said, test["output"])
+
+    def test_it_builds_and_grades(self):
+        self.set_up_image("source/setup.sh")
         unsupported = answer(4, "#include <cooperative_groups.h>")
         results = self.results(answer(1, at_start("std::exit(0)")) | answer(3) | unsupported)
         scores = [test.get("score") for test in results["tests"]]
         self.assertEqual(scores, [0, 0, real_lesson(3).points, None])
         self.assertEqual(results["score"], real_lesson(3).points)
-        self.assertIn("seed 9", results["output"])
+        self.assertIn("97531", self.log)
+        self.assertNotIn("97531", json.dumps(results))
+        if os.geteuid() == 0:  # Only root can hand the compiler to another user.
+            prying = answer(1, f'#include "{self.source}/course/gradescope.json"')
+            self.assertIn("Permission denied", self.results(prying)["tests"][0]["output"])

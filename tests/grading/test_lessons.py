@@ -113,6 +113,9 @@ class Pages(unittest.TestCase):
         page = (lesson.folder / "README.md").read_text()
         for todo in set(TODO.findall(starter_text(lesson))):
             self.assertIn(f"TODO {todo}", page)
+        shares = re.findall(r"\| ([\d.]+)% \|$", page, re.MULTILINE)
+        self.assertEqual(sum(map(float, shares)), 100)
+        self.assertNotRegex(page, r"\d points|\| Points \|", "an instructor may change them")
         hints = (lesson.folder / "hints.md").read_text()
         self.assertEqual(re.findall(r"^## Hint (\d)", hints, re.MULTILINE), ["1", "2", "3"])
 

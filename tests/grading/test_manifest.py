@@ -37,6 +37,14 @@ class ManifestTest(FolderTest):
             ([ENTRY | {"counts": "no"}], "true or false"),
             ([ENTRY | {"count": False}], 'unknown key "count"'),
             ([ENTRY | {"features": ["analyses"]}], "a list from analysis"),
+            ([ENTRY | {"edges": "wrap"}], '"edges" of 01-first must be a list from dead, wrap'),
+            ([ENTRY | {"edges": ["dead", "torus"]}], "a list from dead, wrap, unlike .*torus"),
+            ([ENTRY | {"edges": None}], '"edges" of 01-first'),
+            ([ENTRY | {"edges": []}], "dead, wrap or both"),
+            ([ENTRY | {"bits_per_cell": "8"}], "a whole number"),
+            ([ENTRY | {"bits_per_cell": 0}], "a whole number"),
+            ([ENTRY | {"file": "../life.cu"}], "a name such as"),
+            (["01-first"], "in braces"),
             ([ENTRY | {"part": 2}], '"part" of 01-first'),
             ([ENTRY | {"name": "first"}], "starts with its number"),
             ([ENTRY | {"file": None}], '"file" must be text'),
@@ -46,6 +54,12 @@ class ManifestTest(FolderTest):
         ):
             with self.subTest(reason), self.assertRaisesRegex(CourseError, reason):
                 self.load(*entries)
+
+    def test_a_key_that_is_there_twice_is_refused(self):
+        lesson = json.dumps(ENTRY).replace("}", ', "points": 20}')
+        (self.folder / "course.json").write_text(f'{{"format": 1, "lessons": [{lesson}]}}')
+        with self.assertRaisesRegex(CourseError, '01-first has "points" twice'):
+            load_lessons(self.folder / "course.json")
 
     def test_a_later_format_is_refused(self):
         with self.assertRaisesRegex(CourseError, "format is 2"):

@@ -287,10 +287,20 @@ class PictureTest(LifeTestCase):
             self.assertEqual(self.files(), ["a.gif", "a.rle"])
             self.assertEqual({(self.folder / file).read_text() for file in self.files()}, {"older"})
 
-    def test_only_a_terminal_gets_a_progress_bar(self):
+    def test_a_terminal_gets_a_progress_bar_and_a_short_run_none(self):
         self.assertEqual(self.start("run --generations 20000").communicate()[1], "")
         screen, terminal = pty.openpty()
         self.addCleanup(os.close, screen)
         self.start("run --generations 1000000000000", stderr=terminal)
         os.close(terminal)
         self.assertRegex(os.read(screen, 200).decode(), r"\] generation \d+ of 1000000000000")
+
+    def test_long_work_shows_in_a_log_too(self):
+        run = self.start("run --generations 1000000000000")
+        self.use_as_first_lesson(FAULTY_LESSON)
+        self.environment["FAULT"] = "hang in a step"
+        bench = self.start("bench --size 64x64")
+        self.assertRegex(
+            run.stderr.readline(), r"\Ageneration [1-9]\d* of 1000000000000, \d+ s left"
+        )
+        self.assertRegex(bench.stderr.readline(), r"\ATiming .* \(\d+ s so far\)\n")

@@ -2,10 +2,12 @@
 // cuda-rewrite --calls SOURCE GRAPH   checks the calls in g++'s call graph of that output
 //
 // A program that is refused gives status 2, and four lines: cause, file, line and message.
+#include <cerrno>
 #include <fstream>
 #include <iostream>
 #include <sstream>
 #include <string>
+#include <system_error>
 #include <vector>
 
 #include "emulator/rewriter/rewrite.hpp"
@@ -31,7 +33,7 @@ std::optional<Refusal> run(const std::vector<std::string>& arguments) {
     throw std::runtime_error("usage: SOURCE OUTPUT, or --calls SOURCE GRAPH");
   const std::string source = read_file(arguments[0]);
   if (!(std::ofstream(arguments[1], std::ios::binary) << rewrite(source) << std::flush)) {
-    throw std::runtime_error("cannot write " + arguments[1]);
+    throw std::system_error(errno, std::generic_category(), "cannot write " + arguments[1]);
   }
   return check_source(source);
 }

@@ -19,9 +19,11 @@ from grading.classroom.selection import Selector
 from grading.classroom.store import Store
 from grading.classroom.students import plain_upload
 from grading.classroom.verdict import UNDECIDED, Verdict
+from grading.errors import CourseError
 from grading.export.autograder.results import results_json
 from grading.export.gradescope import SETTINGS
 from grading.files import write_atomically
+from grading.interrupts import stopping_on_signals
 from grading.manifest import Lesson, load_lessons
 from grading.starter import starter_text
 
@@ -32,12 +34,10 @@ SECONDS_RESERVED = 30
 _NOT_REACHED = Verdict(UNDECIDED, feedback="The autograder stopped before it reached this lesson.")
 
 
-def _grade(grader: Grader, lessons: list[Lesson], folder: Path, results: Path) -> None:
+def _grade(grader: Grader, selector: Selector, folder: Path, results: Path) -> None:
     """Writes the results anew after each lesson, in case the container is stopped."""
-    started = time.monotonic()
-    starters = {lesson.name: starter_text(lesson) for lesson in lessons}
+    started, lessons = time.monotonic(), selector.graded
     upload = plain_upload(DiskEntry(folder, trusted_levels=1))
-    selector = Selector(load_lessons(), lessons, starters, grader.store.keep)
     submission = selector.select(upload.student, [upload])
 
     def verdict_of(lesson: Lesson, source: str) -> Verdict:
@@ -49,13 +49,18 @@ def _grade(grader: Grader, lessons: list[Lesson], folder: Path, results: Path) -
             results, results_json(grade, grader.conditions, time.monotonic() - started)
         )
 
-    jobs = [Job(*source) for source in submission.sources.items()]
+    def grade_in_turn(jobs: list[Job]) -> None:
+        for done, job in enumerate(jobs):
+            left, to_do = SECONDS_IN_ALL - (time.monotonic() - started), len(jobs) - done
+            grader.give_up_seconds = max(left / to_do, left - SECONDS_RESERVED * (to_do - 1))
+            grader.grade([job], at_a_time=1)
+            write_results()
+
     write_results()
-    for done, job in enumerate(jobs):
-        left, to_do = SECONDS_IN_ALL - (time.monotonic() - started), len(jobs) - done
-        grader.give_up_seconds = max(left / to_do, left - SECONDS_RESERVED * (to_do - 1))
-        grader.grade([job], at_a_time=1)
-        write_results()
+    grade_in_turn([Job(*source) for source in submission.sources.items()])
+    # There is no next run here, so what the machine may have spoilt is tried again at once.
+    if time.monotonic() - started < SECONDS_IN_ALL - SECONDS_RESERVED * len(grader.failures):
+        grade_in_turn(list(grader.failures))
 
 
 def main(arguments: list[str]) -> None:
@@ -67,9 +72,17 @@ def main(arguments: list[str]) -> None:
         grader = Grader(conditions, Store(Path(store)), hidden=[])
         if arguments == ["--prove"]:
             grader.prove_sandbox()
-        else:
-            _grade(grader, lessons, Path(arguments[0]), Path(arguments[1]))
+            return
+        print(f"Seed: {conditions.seed}")  # Only instructors see this output.
+        starters = {lesson.name: starter_text(lesson) for lesson in lessons}
+        foreign = settings.get("other_starters", {})
+        selector = Selector(load_lessons(), lessons, starters, grader.store.keep, foreign)
+        _grade(grader, selector, Path(arguments[0]), Path(arguments[1]))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    try:
+        with stopping_on_signals():
+            main(sys.argv[1:])
+    except CourseError as error:
+        sys.exit(f"course: {error}")

@@ -6,6 +6,7 @@ from typing import Any
 from grading.classroom.conditions import Conditions
 from grading.classroom.gradebook import Grade, Score
 
+_MOST_LISTED = 20
 _REVIEW = (
     "A lesson below could not be graded automatically, and its points are not in the score. "
     "Mend what it says and submit again, or ask your instructor to review it."
@@ -14,11 +15,12 @@ _REVIEW = (
 
 def _test(score: Score) -> dict[str, Any]:
     lesson, verdict = score.lesson, score.verdict
+    doubt = score.doubt and f"For your instructor to look at: {score.doubt}."
     test = {
         "name": f"{lesson.number} {lesson.title}",
         "number": lesson.number,
-        "status": "passed" if verdict.status == "passed" else "failed",
-        "output": verdict.feedback,
+        "status": "passed" if verdict.status == "passed" and not doubt else "failed",
+        "output": "\n\n".join(filter(None, [doubt, verdict.feedback])),
         "output_format": "text",
         "extra_data": {"lesson": lesson.name, "status": verdict.status, "cause": verdict.cause},
     }
@@ -28,11 +30,16 @@ def _test(score: Score) -> dict[str, Any]:
 
 
 def results_json(grade: Grade, conditions: Conditions, seconds: float) -> bytes:
-    """One test for each lesson. Every output is plain text, so a student's cannot be markup."""
+    """One test for each lesson. Every output is plain text, so a student's cannot be markup.
+
+    Students see all of this, so the seed is not in it.
+    """
+    surprises = [each for each in grade.submission.left_out if not each.expected]
     lines = [
         *([_REVIEW] if grade.total is None else []),
         *grade.submission.notes,
-        f"Graded on the course's CUDA emulator, with seed {conditions.seed}.",
+        *(f"Not graded: {one.path} {one.reason}." for one in surprises[:_MOST_LISTED]),
+        "Graded on the course's CUDA emulator.",
         f"Compiler: {conditions.compiler}. Course version: {conditions.course_version}.",
     ]
     results = {
@@ -41,6 +48,7 @@ def results_json(grade: Grade, conditions: Conditions, seconds: float) -> bytes:
         "output": "\n".join(lines),
         "output_format": "text",
         "test_name_format": "text",
+        "stdout_visibility": "hidden",
         "tests": [_test(score) for score in grade.scores],
     }
     return json.dumps(results, indent=2).encode()

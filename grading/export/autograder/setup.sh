@@ -1,7 +1,10 @@
 #!/usr/bin/env bash
 # Gradescope runs this once, as root, to make the image in which submissions are graded.
 set -euo pipefail
-cd "$(dirname "${BASH_SOURCE[0]}")/course"
+# The zip is unpacked in /autograder/source. This script may be run there, or as a copy one folder up.
+cd "$(dirname "${BASH_SOURCE[0]}")"
+[[ -d course/grading ]] || cd source
+cd course
 
 export DEBIAN_FRONTEND=noninteractive
 apt-get update
@@ -12,9 +15,9 @@ apt-get install -y --no-install-recommends \
 make --jobs=1 --file=grading/export/autograder/Makefile
 
 # Submissions are compiled and run by users who own nothing. They may read what they are built
-# from, but not the reference, the checks or the starters, which give away earlier answers.
+# from, but not the seed, the reference, the checks, or the starters, which give away answers.
 chmod -R u=rwX,go=rX ..
-chmod go= lessons tests build/objects build/checker common/life/*.cpp
+chmod go= gradescope.json lessons tests build/objects build/checker common/life/*.cpp
 
 # A fault in the image should fail here, in front of the instructor.
 python3 -X utf8 -m grading.export.autograder --prove

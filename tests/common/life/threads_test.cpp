@@ -53,5 +53,14 @@ TEST(Cores, FollowTheTightestQuotaAroundTheProcess) {
   EXPECT_EQ(cgroup_core_quota(mount.path(), "/"), 1);
 }
 
+TEST(Cores, FollowAQuotaOfCgroupVersion1) {
+  const life::testing::ScratchFolder mount;
+  std::ofstream(mount / "cpu.cfs_period_us") << "100000\n";
+  std::ofstream(mount / "cpu.cfs_quota_us") << "-1\n";
+  EXPECT_EQ(cgroup_core_quota(mount.path(), "/"), std::nullopt);
+  std::ofstream(mount / "cpu.cfs_quota_us") << "150000\n";
+  EXPECT_EQ(cgroup_core_quota(mount.path(), "/"), 2);
+}
+
 }  // namespace
 }  // namespace life

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
+#include "files/atomic_file.hpp"
 #include "suite/check.hpp"
 #include "suite/counts.hpp"
 #include "suite/session.hpp"
@@ -62,7 +63,8 @@ std::optional<Mistake> attempt(void (*body)()) {
 }
 
 int run(const char* settings_file, const char* report_file) {
-  const json settings = json::parse(std::ifstream(settings_file));
+  std::ifstream settings_text(settings_file);
+  const json settings = json::parse(settings_text);
   Session& current = session();
   current.command = settings.at("command");
   current.program = settings.at("program").get<std::string>();
@@ -101,7 +103,9 @@ int run(const char* settings_file, const char* report_file) {
   for (const cuda_emulator::Diagnosis& note : current.notes) {
     report["notes"].push_back(Mistake(note).what());
   }
-  std::ofstream(report_file) << report.dump(-1, ' ', false, json::error_handler_t::replace);
+  report["fault"] = current.fault;
+  report["stalled"] = current.stalled;
+  files::write_file(report_file, report.dump(-1, ' ', false, json::error_handler_t::replace));
   return report.value("all_passed", false) ? 0 : 1;
 }
 

@@ -25,6 +25,8 @@ struct Session {
   std::filesystem::path picture;  // For the first wrong board.
   std::string picture_shown;
 
+  std::string fault;     // Of the machine. With one, the verdicts are worth nothing.
+  bool stalled = false;  // The clock stopped a request.
   bool has_drawn = false;
   std::vector<cuda_emulator::Diagnosis> notes;  // Worth knowing even if every check passes.
   std::vector<Count> counts;

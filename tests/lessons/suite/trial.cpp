@@ -151,6 +151,12 @@ void Trial::accept(worker::Reply reply) {
   trace_.peak_device_bytes = std::max(trace_.peak_device_bytes, latest.peak_device_bytes);
   trace_.upload_digest ^= latest.upload_digest;
 
+  // Noted here, since a check may catch the mistake and draw its own conclusion from it.
+  session().stalled |= last_reply_.outcome == Outcome::timed_out;
+  if (last_reply_.outcome == Outcome::lost && session().fault.empty()) {
+    session().fault = text("the program ", last_reply_.message, " ", last_lines(worker_->output()));
+  }
+
   if (last_reply_.outcome != Outcome::done) {
     if (worker_ == gpu_worker()) std::exchange(gpu_worker(), nullptr)->finish();
     explain_failure();

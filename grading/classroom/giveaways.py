@@ -1,0 +1,48 @@
+"""Knows another lesson's starter when it is handed in. A later one holds this lesson's answer.
+
+It works on digests, so that Gradescope can do the same without holding those starters.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import TypeAlias
+
+from grading.manifest import Lesson
+from grading.starter import digest_of, read_source, starter_digests, starter_text
+
+# For a digest of a file or of a part of one, the name of the lesson that it comes from.
+Marks: TypeAlias = dict[str, str]
+
+_COMMENT = re.compile(r"//.*|/\*[\s\S]*?(?:\*/|\Z)")
+_TODO = re.compile(r"// TODO \d.*")
+
+
+def _parts(text: str) -> list[str]:
+    """Taking out the comments leaves the code, and editing the code leaves the TODOs."""
+    code = re.sub(r"\s+", "", _COMMENT.sub("", text))
+    return [digest_of(part) for part in (code, *_TODO.findall(text))]
+
+
+def foreign_marks(lesson: Lesson, course: Sequence[Lesson]) -> Marks:
+    """Going on from one's own answer to an earlier lesson is fine, so only its starter counts."""
+    marks: Marks = {}
+    for other in reversed(course):
+        if other != lesson and (
+            other.solution_file.exists() or (other.folder / ".starter").exists()
+        ):
+            is_later = course.index(other) > course.index(lesson)
+            parts = _parts(starter_text(other)) if is_later else []
+            marks |= dict.fromkeys([*starter_digests(other), *parts], other.name)
+    # An honest answer may be the solution to the letter.
+    own = [*starter_digests(lesson), *_parts(starter_text(lesson))]
+    own += _parts(read_source(lesson.solution_file)) if lesson.solution_file.exists() else []
+    return {mark: name for mark, name in marks.items() if mark not in own}
+
+
+def giveaway(content: bytes, marks: Marks) -> str:
+    """Why a person should look at this file, or nothing."""
+    text = content.decode("utf-8-sig", errors="replace")
+    if whole := marks.get(digest_of(text)):
+        return f"the file is the untouched starter of {whole}"
+    part = next((marks[mark] for mark in _parts(text) if mark in marks), None)
+    return f"the file was made from the starter of {part}" if part else ""
