@@ -23,20 +23,23 @@ def _parts(text: str) -> list[str]:
     return [digest_of(part) for part in (code, *_TODO.findall(text))]
 
 
+def _has_starter(lesson: Lesson) -> bool:
+    """An instructor's own lesson may be no more than an entry in the manifest so far."""
+    return lesson.solution_file.exists() or (lesson.folder / ".starter").exists()
+
+
 def foreign_marks(lesson: Lesson, course: Sequence[Lesson]) -> Marks:
     """Going on from one's own answer to an earlier lesson is fine, so only its starter counts."""
     marks: Marks = {}
-    for other in reversed(course):
-        if other != lesson and (
-            other.solution_file.exists() or (other.folder / ".starter").exists()
-        ):
-            is_later = course.index(other) > course.index(lesson)
-            parts = _parts(starter_text(other)) if is_later else []
-            marks |= dict.fromkeys([*starter_digests(other), *parts], other.name)
-    # An honest answer may be the solution to the letter.
-    own = [*starter_digests(lesson), *_parts(starter_text(lesson))]
-    own += _parts(read_source(lesson.solution_file)) if lesson.solution_file.exists() else []
-    return {mark: name for mark, name in marks.items() if mark not in own}
+    innocent = set(starter_digests(lesson))
+    for other in filter(_has_starter, reversed(course)):
+        parts = _parts(starter_text(other))
+        if course.index(other) <= course.index(lesson):
+            # An honest answer may be the solution to the letter, and lessons share some TODOs.
+            solution = read_source(other.solution_file) if other.solution_file.exists() else ""
+            innocent.update(parts, _parts(solution))
+        marks |= dict.fromkeys([*starter_digests(other), *parts], other.name)
+    return {mark: name for mark, name in marks.items() if mark not in innocent}
 
 
 def giveaway(content: bytes, marks: Marks) -> str:

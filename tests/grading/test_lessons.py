@@ -113,7 +113,8 @@ class Pages(unittest.TestCase):
         page = (lesson.folder / "README.md").read_text()
         for todo in set(TODO.findall(starter_text(lesson))):
             self.assertIn(f"TODO {todo}", page)
-        shares = re.findall(r"\| ([\d.]+)% \|$", page, re.MULTILINE)
+        table = page.partition("| Share of the points |")[2].partition("\n\n")[0] + "\n"
+        shares = re.findall(r"\| ([\d.]+)% \|\n", table)
         self.assertEqual(sum(map(float, shares)), 100)
         self.assertNotRegex(page, r"\d points|\| Points \|", "an instructor may change them")
         hints = (lesson.folder / "hints.md").read_text()

@@ -37,6 +37,6 @@ class WritingTogether(FolderTest):
             mock.patch("os.fsync", side_effect=[None, full]),
             self.assertRaises(OSError) as failure,
         ):
-            write_together({self.folder / name: b"new" for name in before})
+            write_together({self.folder / name: b"new" for name in "ab"})
         self.assertEqual(read_tree(self.folder), before)
         self.assertEqual(failure.exception.filename, str(self.folder / "b"))
