@@ -101,7 +101,7 @@ def _each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """JSON would let the later of two "points" win in silence."""
     entry = dict(pairs)
     for key, value in pairs:
-        if entry[key] != value:
+        if entry[key] is not value and entry[key] != value:
             raise ValueError(f'{entry.get("name", "it")} has "{key}" twice')
     return entry
 

@@ -154,7 +154,7 @@ def _lateness(status: str) -> str:
 
     The other parts that hold a number, an extension and an overdue notice, also hold a colon.
     """
-    parts = status.split(" - ")[1:]
+    parts = re.split(r"\s[-\N{EN DASH}\N{EM DASH}]\s", status)[1:]
     return next((part.strip() for part in parts if re.fullmatch(r"[^:]*\d[^:]*", part)), "")
 
 

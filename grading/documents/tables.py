@@ -78,7 +78,7 @@ def _reads_as_row(line: str, is_row: RowTest) -> bool:
     return any(is_row(cells) for each in _SEPARATORS for cells in _reader([line], each))
 
 
-def _swallows_rows(lines: list[str], separator: str, is_row: RowTest) -> bool:
+def _swallows_rows(row: Row, lines: list[str], separator: str, is_row: RowTest) -> bool:
     """A cell may run over several lines, and so does one whose closing quote was forgotten."""
     if not "".join(lines[1:]).strip():
         return False
@@ -86,7 +86,7 @@ def _swallows_rows(lines: list[str], separator: str, is_row: RowTest) -> bool:
         list(_reader(lines, separator, strict=True))
     except csv.Error:
         return True
-    return any(_reads_as_row(line, is_row) for line in lines[1:])
+    return any(_reads_as_row(line, is_row) for cell in row.cells for line in cell.splitlines()[1:])
 
 
 def _table(
@@ -105,7 +105,7 @@ def _table(
     padded = [Row(row.line, row.cells + [""] * (len(header) - len(row.cells))) for row in below]
     table = Table(path, header, padded)
     for index, (row, lines) in enumerate(found):
-        if _swallows_rows(lines, separator, is_row):
+        if _swallows_rows(row, lines, separator, is_row):
             raise table.error(
                 row, 'a quote (") is not closed, so the next rows would be lost in it'
             )

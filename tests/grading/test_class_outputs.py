@@ -135,6 +135,7 @@ class OverridesTest(FolderTest):
             "student,lesson,points,reason\nTëst Student,03-naive-kernel,7.5,fine\n",
             "\ufeffStudent;Lesson;Points;Reason\r\n31;3;7,5;fine\r\n;;;\r\n",
             "Appeals\n\nreason\t points \tlesson\tstudent\nfine\t7.50\t03\tte\u0308st  student",
+            'reason,student,lesson,points\n"fine\n",31,3,7.5\n',
             'sep=,\nstudent, lesson, points, reason,,\n"Tëst Student (31)", 3, "7,5", fine,,\n',
         ):
             with self.subTest(content):
@@ -239,6 +240,7 @@ class MoodleTest(OutputsTest):
         for status, late in (
             ("Submitted for grading - 2 days 3 hours late - Graded", "2 days 3 hours late"),
             ("Zur Bewertung abgegeben - 5 Minuten später", "5 Minuten später"),
+            ("Submitted for grading – 1 min late", "1 min late"),
             ("Submitted for grading - Graded", ""),
             ("Submitted for grading - Extension granted until: 3 March 2025", ""),
             ("No submission - Assignment is overdue by: 2 days", ""),
