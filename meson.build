@@ -12,6 +12,8 @@ python = find_program('python3')
 
 boost_context_dep = cpp.find_library('boost_context', has_headers: 'boost/context/fiber.hpp')
 cli11_dep = dependency('CLI11', include_type: 'system')
+dw_dep = [cpp.find_library('dw', has_headers: 'elfutils/libdw.h'), cpp.find_library('elf'), cpp.find_library('z')]
+fmt_dep = cpp.find_library('fmt', has_headers: 'fmt/core.h')
 gtest_dep = dependency('gtest', include_type: 'system')
 json_dep = dependency('nlohmann_json', include_type: 'system')
 threads_dep = dependency('threads')

@@ -52,10 +52,11 @@ class BuildError(Exception):
         return cls("unsupported", message)
 
     @classmethod
-    def from_rewriter(cls, output: str) -> "BuildError":
-        """Reads the four lines that `cuda-rewrite` prints when it refuses a program."""
-        cause, file, line, message = output.strip().split("\n", 3)
-        place = f"{file}:{line}" if file else ""
+    def from_refusal(cls, output: str) -> "BuildError":
+        """Reads the line that `cuda-emulate` prints when it refuses a program."""
+        where, _, reason = output.strip().rpartition("refused (")
+        cause, _, message = reason.partition("): ")
+        place = where.removesuffix(": ")
         if cause == "unsupported":
             return cls.unsupported(message, place)
         return cls(cause, f"nvcc would refuse this, at {place}\n{textwrap.fill(message, 94)}")
@@ -65,13 +66,6 @@ def _is_unsupported(name: str, common: Path) -> bool:
     lines = (common / "emulator/unsupported.txt").read_text(encoding="utf-8").splitlines()
     patterns = (word for line in lines if not line.startswith("#") for word in line.split())
     return any(fnmatchcase(name, pattern) for pattern in patterns)
-
-
-def refuse_foreign_headers(output: str, common: Path) -> None:
-    """Reads what `g++ -H` printed. A header that only some machines have must not sway a grade."""
-    for folder, header in re.findall(r"^\. (/.*/include)/(.*)", output, flags=re.MULTILINE):
-        if not Path(folder).is_relative_to(common) and _is_unsupported(header, common):
-            raise BuildError.unsupported(header)
 
 
 def _unsupported_name(error: str, common: Path) -> str | None:

@@ -16,7 +16,7 @@ class Harness:
     """Where the built parts are. Meson writes this down in `harness.json`."""
 
     compiler: str
-    rewriter: Path
+    rewriter: Path  # The emulator's driver, `cuda-emulate`.
     emulator: Path
     worker_library: Path
     checker: Path

@@ -6,12 +6,8 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
-from grading.compile_errors import (
-    BuildError,
-    explain_compiler_output,
-    first_warning,
-    refuse_foreign_headers,
-)
+from grading import paths
+from grading.compile_errors import BuildError, explain_compiler_output, first_warning
 from grading.cuda_tools import CudaTools
 from grading.faults import MachineError, disk_full, fault_in_output, is_full
 from grading.harness import Harness
@@ -22,26 +18,6 @@ from grading.process import run_limited
 
 COMPILE_SECONDS = 120
 _REFUSED = 2
-
-# C++17, because its standard headers take half as long to compile as C++20's.
-_STANDARD = "-std=c++17"
-_WARNINGS = ("-Wall", "-Wno-sign-compare", "-Wno-unknown-pragmas", "-Werror=return-type")
-_DIAGNOSIS = (
-    "-O0",
-    "-g",
-    "-fsanitize=thread,bounds",
-    "-fsanitize-coverage=trace-pc",
-    "--param=tsan-instrument-func-entry-exit=0",
-    "-fno-builtin-memcpy",
-    "-fno-builtin-memmove",
-    "-fno-builtin-memset",
-    "-fcallgraph-info",
-)
-# Library functions that the emulator stands in for; the mangled ones are new and delete.
-_WRAPPED = (
-    *("malloc", "calloc", "realloc", "aligned_alloc", "free", "memcpy", "memmove", "memset"),
-    *("_Znwm", "_Znam", "_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm"),
-)
 
 
 class Flavour(Enum):
@@ -80,8 +56,7 @@ class _Job:
         if finished.status is None:
             raise MachineError(f"compiling takes over {COMPILE_SECONDS} seconds", "compile-timeout")
         if command[0] == self.harness.rewriter and finished.status == _REFUSED:
-            raise BuildError.from_rewriter(finished.output)
-        refuse_foreign_headers(finished.output, self.harness.common)
+            raise BuildError.from_refusal(finished.output)
         if finished.status == 0:
             return finished.output
         if is_full(self.folder):
@@ -90,47 +65,21 @@ class _Job:
         raise fault or explain_compiler_output(finished.output, self.file, self.harness.common)
 
 
-@functools.cache
-def _junk_in_locals(compiler: str) -> list[str]:
-    """From g++ 12 on, a variable that was never set holds the same junk in every run."""
-    flag = "-ftrivial-auto-var-init=pattern"
-    probe = run_limited([compiler, "-dumpversion"], cwd=Path("/"), seconds=COMPILE_SECONDS)
-    if probe.status != 0:
-        raise MachineError(f"{compiler} does not say which version it is", "compiler-failed")
-    return [flag] if int(probe.output.partition(".")[0]) >= 12 else []
-
-
 def _build_emulated(job: _Job, *, checked: bool) -> str:
+    """The emulator's driver knows the steps. The worker's library hosts the lesson."""
     harness = job.harness
-    common = [harness.compiler, _STANDARD, *_WARNINGS, "-fPIC", "-fmax-errors=5"]
-    includes = [f"-I{harness.common}", "-isystem", str(harness.common / "emulator/include")]
-    # Ubuntu's g++ turns this on by itself, and it would take memcpy past the emulator.
-    includes.append("-U_FORTIFY_SOURCE")
-    if job.file.endswith(".cu"):
-        includes += ["-D__CUDACC__", "-include", "cuda_runtime.h"]
-    preprocess = ["-E", "-H", "-ftrack-macro-expansion=0", "-xc++"]
-    job.run(*common, *includes, *preprocess, job.file, "-o", "in.ii")
-    job.run(harness.rewriter, "in.ii", "lesson.ii")
-    # Lessons read cells as words, as GPU code does; nvcc's optimiser allows it and g++'s must too.
-    flags = ["-O3", "-fno-strict-aliasing", "-fno-semantic-interposition"]
-    if checked:
-        flags = [*_DIAGNOSIS, *_junk_in_locals(harness.compiler)]
-    messages = job.run(*common, *flags, "-c", "lesson.ii", "-o", "lesson.o")
-    if checked:
-        job.run(harness.rewriter, "--calls", "in.ii", "lesson.ci")
-
-    libraries = (harness.worker_library, harness.emulator)
-    wrapped = ["__assert_fail", *(_WRAPPED if checked else ())]
-    linker = [
-        f"--version-script={harness.common / 'worker/lesson.map'}",
-        *(f"--wrap={name}" for name in wrapped),
-        *(f"-rpath={library.parent}" for library in libraries),
-    ]
-    options = (word for option in linker for word in ("-Xlinker", option))
-    job.run(harness.compiler, "lesson.o", *libraries, *options, "-o", "worker")
-    for name in ("in.ii", "lesson.ii", "lesson.ci"):
-        (job.folder / name).unlink(missing_ok=True)
-    return messages
+    options: dict[str, str | Path] = {
+        "compiler": harness.compiler,
+        "emulator-sources": harness.common / "emulator",
+        "host": harness.worker_library,
+        "exports": harness.common / "worker/lesson.map",
+        "temporaries": "lesson",
+    }
+    if not job.sandbox:  # An untrusted build shares nothing with any other.
+        options["cache"] = paths.build_dir() / "preambles"
+    flags = [f"--{name}={value}" for name, value in options.items()]
+    flags += [f"-I{harness.common}", *(() if checked else ("--unchecked",))]
+    return job.run(harness.rewriter, "build", job.file, "-o", "worker", *flags)
 
 
 def _build_for_gpu(job: _Job) -> str:
@@ -150,6 +99,7 @@ def _build_for_gpu(job: _Job) -> str:
 def build_inputs(harness: Harness, cuda: CudaTools) -> list[Path]:
     """The files that a worker is made from or by, apart from the lesson's own."""
     inputs = [Path(__file__), Path(harness.compiler), harness.rewriter, harness.worker_library]
+    inputs.append(harness.rewriter.with_name("libcuda_hooks.a"))
     for headers in ("life/*.hpp", "cuda/*", "emulator/include/**/*.h", "worker/platform*"):
         inputs += sorted(harness.common.glob(headers))
     return [*inputs, cuda.nvcc] if cuda.nvcc else inputs

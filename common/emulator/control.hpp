@@ -35,8 +35,11 @@ Trace take_trace();
 // What the program holds now, the host's heap included.
 std::vector<Resource> live_resources();
 
-// Checks an access that the hosting process is about to make for the program. `purpose` completes
-// "the course ...", and must outlive the emulator.
+// What findings call whoever touches memory for the program; by default "the runtime".
+void name_hosting_process(const char* name);
+
+// Checks an access that the hosting process is about to make for the program. `purpose` follows its
+// name in a sentence, and must outlive the emulator.
 void host_access(const void* address, std::size_t bytes, bool is_write, const char* purpose);
 
 // Whether the byte still holds the junk that its allocation started with, or a copy of such junk.

@@ -1,43 +1,122 @@
 emulator_headers = include_directories('include', is_system: true)
 
-rewriter_dep = declare_dependency(
-  link_with: static_library(
-    'rewriter',
-    'rewriter/call_rules.cpp',
-    'rewriter/declarations.cpp',
-    'rewriter/rewrite.cpp',
-    'rewriter/source_rules.cpp',
-    'rewriter/tokens.cpp',
-    include_directories: common_include,
-    override_options: ['optimization=1'],
-  ),
-  include_directories: common_include,
-)
-cuda_rewrite = executable('cuda-rewrite', 'rewriter/main.cpp', dependencies: rewriter_dep)
+# Only code that runs for every access is optimised. The rest should build quickly.
+unoptimised = ['optimization=0']
+heavy_headers = 'precompiled/heavy_headers.hpp'
+# With that header's folder, where a linter that cannot read g++'s precompiled one looks for it.
+own_includes = [common_include, include_directories('precompiled')]
 
-emulator_library = shared_library(
-  'cuda_emulator',
-  'runtime/allocations.cpp',
+# ---- What a program is linked with ----
+
+library_settings = {
+  'include_directories': [own_includes, emulator_headers],
+  'cpp_pch': heavy_headers,
+  'cpp_args': ['-DCUDA_EMULATOR_RUNTIME', '-fno-semantic-interposition'],
+  'dependencies': [boost_context_dep, fmt_dep, zlib_dep],
+}
+emulator_seldom_run = static_library(
+  'seldom_run',
+  'analysis/bounds.cpp',
+  'analysis/wording.cpp',
+  'run/control.cpp',
   'runtime/api_copy.cpp',
   'runtime/api_device.cpp',
   'runtime/api_launch.cpp',
   'runtime/api_memory.cpp',
   'runtime/api_streams.cpp',
-  'runtime/control.cpp',
-  'runtime/counter.cpp',
-  'runtime/grid.cpp',
-  'runtime/hooks.cpp',
-  'runtime/host_heap.cpp',
-  'runtime/machine.cpp',
-  'runtime/memory_rules.cpp',
-  'runtime/monitor.cpp',
+  'runtime/describe.cpp',
+  'runtime/findings.cpp',
   'runtime/program.cpp',
-  'runtime/race_report.cpp',
+  'runtime/runtime.cpp',
   'runtime/streams.cpp',
-  'runtime/warp.cpp',
-  include_directories: [common_include, emulator_headers],
-  cpp_args: ['-DCUDA_EMULATOR_RUNTIME', '-fno-semantic-interposition'],
-  dependencies: [boost_context_dep, zlib_dep],
-  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
-  link_depends: 'exports.map',
+  'source/faults.cpp',
+  'source/host_heap.cpp',
+  'source/launches.cpp',
+  kwargs: library_settings,
+  pic: true,
+  override_options: unoptimised,
 )
+emulator_library = shared_library(
+  'cuda_emulator',
+  'analysis/counts.cpp',
+  'analysis/races.cpp',
+  'run/run.cpp',
+  'runtime/allocations.cpp',
+  'runtime/memory.cpp',
+  'source/running_code.cpp',
+  'source/source_executor.cpp',
+  'source/warp.cpp',
+  link_whole: emulator_seldom_run,
+  kwargs: library_settings,
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'run/exports.map',
+  link_depends: 'run/exports.map',
+)
+
+emulator_hooks = static_library(
+  'cuda_hooks',
+  'source/hooks.cpp',
+  include_directories: common_include,
+  cpp_args: ['-fno-plt', '-g0'],
+  pic: true,
+)
+
+# ---- Findings, for whoever reads them ----
+
+emulator_report_dep = declare_dependency(
+  link_with: static_library(
+    'report',
+    'report/layout.cpp',
+    'report/source_lines.cpp',
+    include_directories: common_include,
+    dependencies: [dw_dep, fmt_dep],
+    pic: true,
+    override_options: unoptimised,
+  ),
+  include_directories: common_include,
+)
+
+emulator_reporter = shared_library(
+  'cuda_reporter',
+  'report/json.cpp',
+  'report/reporter.cpp',
+  dependencies: [emulator_report_dep, fmt_dep, json_dep],
+  link_with: emulator_library,
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'driver/program.map',
+  link_depends: 'driver/program.map',
+  override_options: unoptimised,
+  build_by_default: false,
+)
+
+# ---- The driver, which finds the libraries above beside itself ----
+
+rewriter_dep = declare_dependency(
+  link_with: static_library(
+    'rewriter',
+    'source/rewriter/call_rules.cpp',
+    'source/rewriter/declarations.cpp',
+    'source/rewriter/rewrite.cpp',
+    'source/rewriter/source_rules.cpp',
+    'source/rewriter/tokens.cpp',
+    include_directories: own_includes,
+    cpp_pch: heavy_headers,
+    dependencies: fmt_dep,
+    override_options: unoptimised,
+  ),
+  include_directories: common_include,
+)
+
+emulator_driver = executable(
+  'cuda-emulate',
+  'driver/build.cpp',
+  'driver/main.cpp',
+  'driver/preamble_cache.cpp',
+  'driver/preprocessed.cpp',
+  'driver/system.cpp',
+  cpp_args: '-DCUDA_EMULATOR_SOURCES="@0@"'.format(meson.current_source_dir()),
+  include_directories: own_includes,
+  cpp_pch: heavy_headers,
+  dependencies: [fmt_dep, rewriter_dep],
+  override_options: unoptimised,
+)
+
+alias_target('emulator', emulator_driver, emulator_hooks, emulator_library, emulator_reporter)

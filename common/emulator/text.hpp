@@ -1,4 +1,4 @@
-// Small helpers for writing diagnoses.
+// Small helpers for writing about a trace. They need no library, so any reader of one can use them.
 #pragma once
 
 #include <array>
@@ -25,7 +25,7 @@ std::string text(const Parts&... parts) {
 }
 
 inline std::string counted(std::uint64_t count, std::string_view noun) {
-  return text(count, " ", noun, count == 1 ? "" : "s");
+  return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : "s");
 }
 
 using Extent = std::array<std::uint32_t, 3>;
@@ -36,10 +36,11 @@ inline std::uint64_t volume(const Extent& extent) {
 
 // Item `index` of a grid or block, with as many coordinates as it has dimensions: "5", "(1, 0)".
 inline std::string coordinates(std::uint64_t index, const Extent& extent) {
-  const std::uint64_t x = index % extent[0];
-  const std::uint64_t y = index / extent[0] % extent[1];
-  if (extent[2] > 1) return text("(", x, ", ", y, ", ", index / extent[0] / extent[1], ")");
-  return extent[1] > 1 ? text("(", x, ", ", y, ")") : text(x);
+  std::string all = std::to_string(index % extent[0]);
+  if (extent[1] <= 1 && extent[2] <= 1) return all;
+  all.append(", ").append(std::to_string(index / extent[0] % extent[1]));
+  if (extent[2] > 1) all.append(", ").append(std::to_string(index / extent[0] / extent[1]));
+  return "(" + all + ")";
 }
 
 }  // namespace cuda_emulator

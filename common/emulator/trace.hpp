@@ -1,4 +1,4 @@
-// What the emulator saw a program do. This is plain data, and the only thing that a grader reads.
+// What the emulator saw a program do. This is plain data, and all that leaves a run.
 #pragma once
 
 #include <array>
@@ -8,7 +8,7 @@
 
 namespace cuda_emulator {
 
-// A place in the program: addresses for addr2line, the innermost call first. May be empty.
+// A place in the program: addresses in its file, the innermost call first. May be empty.
 using Site = std::vector<std::uint32_t>;
 
 enum class Severity {
@@ -102,11 +102,11 @@ struct Trace {
   bool failure_injected = false;
 };
 
-// What to measure, and the experiments that a grader can make on a program.
+// What to measure, and the experiments that can be made on a program.
 struct Options {
   bool record_paths = false;
   bool count_sectors = false;
-  bool track_memory = true;      // Off, only bounds are checked, and large boards are cheap.
+  bool track_memory = true;      // Off, only bounds are checked, and large arrays are cheap.
   bool zero_new_memory = false;  // Instead of junk: does the result depend on it?
   int kernels_to_run = -1;       // Later launches are checked, and then do nothing. -1 is all.
   bool scramble_shared = false;  // Each barrier destroys shared memory: was it really used?

@@ -7,8 +7,23 @@ namespace {
 
 namespace control = cuda_emulator::control;
 
+// The emulator knows no boards, and these two are easier to act on in their terms.
+void explain_in_terms_of_life(cuda_emulator::Diagnosis& diagnosis) {
+  if (diagnosis.cause == "barrier-skipped") {
+    diagnosis.explanation =
+        "A thread with no cell of its own may still have to load one for the others. "
+        "Let every thread load and reach the barrier, and test the bounds after it.";
+  } else if (diagnosis.cause == "unwritten-shared-read") {
+    diagnosis.explanation =
+        "Shared memory starts out as junk in every block, so each element that is read must "
+        "first be stored: the halo and its corners too, even where they lie off the board.";
+  }
+}
+
 class EmulatedPlatform final : public Platform {
  public:
+  EmulatedPlatform() { control::name_hosting_process("the course"); }
+
   std::string start() override { return "emulator"; }
 
   void before(const Request& request) override {
@@ -21,6 +36,7 @@ class EmulatedPlatform final : public Platform {
     // A GPU would get round to queued work by itself, and any race with it must come to light.
     if (diagnoses() && reply.outcome == Outcome::done) control::run_pending_work();
     reply.trace = control::take_trace();
+    for (auto& diagnosis : reply.trace.diagnoses) explain_in_terms_of_life(diagnosis);
     if (request.command == Command::destroy) reply.held = control::live_resources();
     reply.reported_a_time = !reply.times.empty();
     reply.times.clear();  // The emulator's times mean nothing.

@@ -61,7 +61,8 @@ class Request:
 def needed_to_build(harness: Harness) -> list[Path]:
     """Of common/life only the headers, because the reference's source is an answer."""
     sources = [harness.common / name for name in ("cuda", "emulator", "worker")]
-    built = [harness.rewriter, harness.emulator, harness.worker_library, *harness.gpu_archives]
+    # The emulator's driver finds the emulator's libraries in its own folder.
+    built = [harness.rewriter.parent, harness.worker_library, *harness.gpu_archives]
     # Meson's archives are thin: they only name the objects in the folder beside them.
     built += [archive.with_suffix(".a.p") for archive in harness.gpu_archives]
     return [*sources, *sorted(harness.common.glob("life/*.hpp")), *filter(Path.exists, built)]

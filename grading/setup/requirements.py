@@ -65,7 +65,7 @@ def _compiles(condition: str, *flags: str) -> Callable[[], bool]:
 COMPILER = Requirement(
     "g++ 11 or newer", _compiles("__GNUC__ >= 11 && !defined(__clang__)"), "g++", "gcc-c++", "gcc"
 )
-BINUTILS = Requirement("addr2line", _program("addr2line"), "binutils", "binutils", "binutils")
+BINUTILS = Requirement("binutils", _program("ld"), "binutils", "binutils", "binutils")
 OLDEST_MESON = "1.0.1"
 MESON = Requirement(
     f"Meson {OLDEST_MESON} or newer",
@@ -105,6 +105,16 @@ REQUIRED = (
         "libboost-context-dev",
         "boost-devel",
         "boost",
+    ),
+    Requirement(
+        "{fmt}", _compiles("__has_include(<fmt/core.h>)", "-lfmt"), "libfmt-dev", "fmt-devel", "fmt"
+    ),
+    Requirement(
+        "libdw",
+        _compiles("__has_include(<elfutils/libdw.h>)", "-ldw", "-lelf"),
+        "libdw-dev",
+        "elfutils-devel",
+        "libelf",
     ),
     Requirement("zlib", _module("zlib"), "zlib1g-dev", "zlib-devel", "zlib"),
 )

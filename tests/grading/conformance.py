@@ -2,29 +2,25 @@
 
 import subprocess
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
+from emulator_driver import driver
+
 from grading import paths
-from grading.harness import built_harness
-from grading.recipe import build_worker
+from grading.recipe import Flavour
 
 FOLDER = paths.ROOT / "tests/conformance"
 PROGRAMS = sorted(FOLDER.glob("*.cu"))
 
 
-def _output_of(program):
-    return subprocess.run([program], capture_output=True, text=True, check=True).stdout
+def _output_of(*command):
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
 def on_emulator(source, flavour):
-    harness = built_harness()
-    # These programs have a main() of their own, so the emulator is all that they link.
-    harness = replace(harness, worker_library=harness.emulator)
-    with tempfile.TemporaryDirectory() as folder:
-        for header in FOLDER.glob("*.cuh"):
-            Path(folder, header.name).symlink_to(header)
-        return _output_of(build_worker(harness, source, flavour, Path(folder)).program)
+    # These programs make mistakes on purpose, to show the error codes.
+    flags = ["--error-status=0", *(["--unchecked"] if flavour is Flavour.FAST else [])]
+    return _output_of(driver(), "run", source, *flags)
 
 
 def on_gpu(source):

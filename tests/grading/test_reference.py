@@ -2,20 +2,19 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import tempfile
 import unittest
-from dataclasses import replace
 from pathlib import Path
 
 from answers import for_each
+from emulator_driver import driver
 
 from grading import paths
 from grading.export.student import student_release
-from grading.harness import built_harness
 from grading.manifest import load_lessons
-from grading.recipe import Flavour, build_worker
 
 FOLDER = paths.ROOT / "docs/reference"
 PAGES = sorted(FOLDER.glob("*.md"))
@@ -29,17 +28,6 @@ FAILS = "# This fails."
 BUILD_TOOLS = {"g++", "mkdir", "nm", "nvcc", "sed"}
 GPU_TOOLS = {"./course", "compute-sanitizer", "ncu", "nsys"}
 NO_GPU_WARNING = "nvcc warning : Cannot find valid GPU for '-arch=native'"
-
-# A race or an overrun can leave the result right, so the emulator's findings are printed too.
-MAIN_WITH_FINDINGS = """
-void print_findings();
-
-int main() {
-  const int status = example_main();
-  print_findings();
-  return status;
-}
-"""
 
 
 def blocks(page):
@@ -58,20 +46,10 @@ def joined_source(name):
 
 def emulated_output(text):
     """The compiler's warning, the program's output, the findings and any failing status."""
-    harness = built_harness()
     with tempfile.TemporaryDirectory() as folder:
-        # This takes the place of the worker's library, whose main() the examples do not need.
-        library = Path(folder, "libfindings.so")
-        compiler = [harness.compiler, "-std=c++20", "-shared", "-fPIC", f"-I{harness.common}"]
-        subprocess.run(
-            [*compiler, Path(__file__).with_name("print_findings.cpp"), "-o", library], check=True
-        )
-        source = Path(folder, "example.cu")
-        source.write_text(text.replace("int main()", "int example_main()") + MAIN_WITH_FINDINGS)
-        harness = replace(harness, worker_library=library)
-        built = build_worker(harness, source, Flavour.CHECKED, Path(folder))
-        finished = shell("./worker || echo exit status $?", built.program.parent)
-        return built.warning + finished.stdout
+        Path(folder, "example.cu").write_text(text)
+        command = [str(driver()), "run", "example.cu", f"-I{paths.ROOT / 'common'}"]
+        return shell(f"{shlex.join(command)} || echo exit status $?", folder).stdout
 
 
 def shell(command, folder):

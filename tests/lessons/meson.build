@@ -32,14 +32,14 @@ lesson_checks = executable(
   'suite/trial.cpp',
   'suite/wrong_board.cpp',
   'suite/wrong_method.cpp',
-  dependencies: [gtest_dep, image_dep, json_dep, life_dep, threads_dep, worker_dep],
+  dependencies: [emulator_report_dep, gtest_dep, image_dep, json_dep, life_dep, threads_dep, worker_dep],
   override_options: ['optimization=0'],  # The time goes into the worker; this should build quickly.
 )
 
 # Workers are built by grading/recipe.py and never by Meson, so that a lesson which does not compile
 # fails alone. These are the parts that it needs.
 harness = {
-  'rewriter': cuda_rewrite,
+  'rewriter': emulator_driver,
   'emulator': emulator_library,
   'worker_library': emulated_worker_library,
   'checker': lesson_checks,
@@ -47,7 +47,7 @@ harness = {
   'protocol': protocol_library,
   'board': board_library,
 }
-harness_targets = []
+harness_targets = [emulator_hooks]
 foreach name, target : harness
   harness_targets += target
 endforeach

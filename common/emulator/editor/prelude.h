@@ -1,5 +1,5 @@
 // Lets clangd read a .cu file as CUDA, with the emulator's headers in place of the Toolkit's.
-// No build includes this: grading/editor.py names it in compile_commands.json.
+// No build includes this: name it with -include in a compile_commands.json.
 #pragma once
 
 // Kernels may call printf, sqrtf and the like. The macro keeps libstdc++'s own headers out of this.

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "emulator/runtime/device.hpp"
-#include "emulator/text.hpp"
 
 namespace cuda_emulator {
 namespace {
@@ -17,15 +16,6 @@ constexpr std::size_t quarantine_length = 4096;
 constexpr std::size_t max_margin = 1 << 20;
 
 }  // namespace
-
-std::string Allocation::description() const {
-  if (!name.empty()) return name;
-  const char* kind = "host";
-  if (space == Space::device) kind = "device";
-  if (space == Space::pinned) kind = "pinned";
-  if (space == Space::managed) kind = "managed";
-  return text("a ", kind, " allocation of ", counted(size, "byte"));
-}
 
 Allocations::Allocations() {
   // Junk must change a result whether it is read as bytes or ints, and tested with == 1 or != 0.
@@ -85,18 +75,18 @@ Allocation& Allocations::adopt(Space space, const volatile void* address, std::s
 
 Allocation& Allocations::insert(Allocation allocation) {
   allocation.number = ++last_number_;
-  // Ordinary host memory cannot race until a stream is told to write it.
-  if (allocation.space != Space::heap) keep_history(allocation);
+  allocation.slot = free_slots_.empty() ? by_territory_.size() : free_slots_.back();
+  if (!free_slots_.empty()) free_slots_.pop_back();
   const std::uintptr_t key = allocation.territory.begin;
   Allocation& inserted = by_territory_.try_emplace(key, std::move(allocation)).first->second;
   if (inserted.space == Space::managed) managed_.push_back(&inserted);
+  // Ordinary host memory cannot race until a stream is told to write it.
+  if (inserted.space != Space::heap) expose(inserted);
   return inserted;
 }
 
-void Allocations::keep_history(Allocation& allocation) const {
-  if (track_contents_ && !allocation.history) {
-    allocation.history = std::make_unique<History>(allocation.size);
-  }
+void Allocations::expose(const Allocation& allocation) const {
+  if (track_contents_) observer_->on_expose(allocation);
 }
 
 void Allocations::release(Allocation& allocation, Site site) {
@@ -105,7 +95,7 @@ void Allocations::release(Allocation& allocation, Site site) {
   if (!track_bounds_) return forget(allocation);
   allocation.freed = true;
   allocation.freed_at = std::move(site);
-  allocation.history.reset();
+  observer_->on_release(allocation);
   quarantine_.push_back(&allocation);
   quarantined_bytes_ += allocation.size;
   while (quarantine_.size() > quarantine_length || quarantined_bytes_ > quarantine_bytes) {
@@ -121,6 +111,7 @@ void Allocations::forget(const Allocation& allocation) {
   for (std::size_t line = 0; line < lines; ++line) {
     cache_[(territory.begin / alignment + line) % cache_.size()] = nullptr;
   }
+  free_slots_.push_back(allocation.slot);
   by_territory_.erase(territory.begin);
 }
 
@@ -155,6 +146,12 @@ void Allocations::fill_with_junk(Allocation& allocation, std::size_t offset,
     std::memcpy(allocation.bytes + offset, &junk_[phase], run);
     offset += run;
   }
+}
+
+bool Allocations::is_unwritten(const void* address) {
+  const Allocation* allocation = find(address);
+  return allocation != nullptr && allocation->holds(address_of(address), 1) &&
+         is_unwritten(*allocation, allocation->offset_of(address_of(address)));
 }
 
 bool Allocations::is_registered(std::uintptr_t address, std::size_t count) const {

@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "emulator/runtime/history.hpp"
+#include "emulator/runtime/events.hpp"
 #include "emulator/runtime/program.hpp"
 #include "emulator/trace.hpp"
 
@@ -19,6 +19,7 @@ namespace cuda_emulator {
 
 struct Allocation {
   std::uint64_t number = 0;
+  std::uint32_t slot = 0;  // Small, and unique among those that exist: an index for observers.
   Space space = Space::heap;
   std::uint8_t* bytes = nullptr;
   std::size_t size = 0;
@@ -29,10 +30,8 @@ struct Allocation {
   Site freed_at;
 
   std::vector<std::uint8_t> written;  // A flag for each byte; empty if this is not tracked.
-  std::unique_ptr<History> history;
-  std::uint64_t block_stamp = 0;  // Shared memory: the block that it belongs to at present.
-  bool address_given = false;     // A variable's name is no device pointer until the program asks.
-  bool host_wrote = false;        // Managed memory: since the last launch.
+  bool address_given = false;  // A variable's name is no device pointer until the program asks.
+  bool host_wrote = false;     // Managed memory: since the last launch.
 
   std::unique_ptr<std::uint8_t[]> storage;  // Null for a variable.
 
@@ -44,8 +43,6 @@ struct Allocation {
     if (!written.empty()) std::fill_n(written.data() + offset, count, 1);
   }
   bool is_on_device() const { return space != Space::heap && space != Space::pinned; }
-  // "tile", or "a device allocation of 100 bytes".
-  std::string description() const;
 };
 
 class Allocations {
@@ -53,9 +50,11 @@ class Allocations {
   static constexpr std::size_t alignment = 256;
 
   Allocations();
+  void connect(Observer& observer) { observer_ = &observer; }
 
-  // Without tracking there are no margins, flags or histories, and freed memory goes back at once.
+  // Without tracking there are no margins, flags or events, and freed memory goes back at once.
   void track(bool bounds, bool contents);
+  bool tracks_bounds() const { return track_bounds_; }
   void use_zeros_as_junk() { junk_.fill(0); }
 
   // Null if there is no room. The memory starts out as junk.
@@ -83,7 +82,9 @@ class Allocations {
     return !allocation.written.empty() && allocation.written[offset] == 0 &&
            allocation.bytes[offset] == junk_[offset % junk_.size()];
   }
-  void keep_history(Allocation& allocation) const;
+  bool is_unwritten(const void* address);
+  // Tells the observers that queued work may use this memory from now on.
+  void expose(const Allocation& allocation) const;
 
   // Page-locking by cudaHostRegister, which may cover any part of any host memory.
   std::map<std::uintptr_t, Resource> registered;
@@ -98,6 +99,7 @@ class Allocations {
   void forget(const Allocation& allocation);
   std::size_t& bytes_in_use(Space space);
 
+  Observer* observer_ = nullptr;
   bool track_bounds_ = false;
   bool track_contents_ = false;
   std::map<std::uintptr_t, Allocation> by_territory_;
@@ -108,6 +110,7 @@ class Allocations {
   std::size_t device_bytes_ = 0;
   std::size_t host_bytes_ = 0;
   std::uint64_t last_number_ = 0;
+  std::vector<std::uint32_t> free_slots_;
   std::array<std::uint8_t, 4096> junk_{};
 };
 

@@ -1,10 +1,10 @@
 // Errors, and what the device says about itself.
 #include <algorithm>
 #include <array>
-#include <cstdio>
+#include <string_view>
 #include <utility>
 
-#include "emulator/runtime/api.hpp"
+#include "emulator/runtime/call.hpp"
 
 using namespace cuda_emulator;
 
@@ -19,7 +19,7 @@ struct ErrorText {
 #define ERROR_TEXT(error, description) \
   ErrorText { error, #error, description }
 
-// The descriptions are the ones that CUDA prints, so that what a student sees here is what they
+// The descriptions are the ones that CUDA prints, so that what a user sees here is what they
 // will see, and search for, on a GPU.
 constexpr std::array error_texts{
     ERROR_TEXT(cudaSuccess, "no error"),
@@ -59,12 +59,12 @@ ErrorText text_of(cudaError_t error) {
   return {error, "unrecognized error code", "unrecognized error code"};
 }
 
-cudaDeviceProp make_properties() {
+cudaDeviceProp make_properties(const Allocations& allocations) {
   cudaDeviceProp device{};
-  std::snprintf(device.name, sizeof device.name, "CUDA emulator");
+  std::string_view("CUDA emulator").copy(device.name, sizeof device.name - 1);
   device.major = 7;
   device.minor = 5;
-  device.totalGlobalMem = machine.allocations.capacity();
+  device.totalGlobalMem = allocations.capacity();
   device.totalConstMem = 64 << 10;
   device.memPitch = 0x7FFFFFFF;
   device.textureAlignment = device::pitch_alignment;
@@ -116,15 +116,32 @@ int attribute_of(const cudaDeviceProp& device, cudaDeviceAttr attribute) {
   return 0;
 }
 
-cudaError_t check_device(const char* call, int device) {
+cudaError_t check_device(const Call& call, int device) {
   if (device == 0) return cudaSuccess;
-  return machine.refuse(cudaErrorInvalidDevice, "invalid-call", call, "The only device is 0.");
+  return call.refuse(cudaErrorInvalidDevice, "invalid-call", "The only device is 0.");
 }
 
 }  // namespace
 
-cudaError_t cudaGetLastError() { return std::exchange(machine.last_error, cudaSuccess); }
-cudaError_t cudaPeekAtLastError() { return machine.last_error; }
+cudaError_t Call::refuse(cudaError_t error, const char* cause, std::string_view explanation,
+                         const Site& site) const {
+  if (runtime.findings.is_new(cause)) {
+    runtime.findings.add({cause,
+                          Severity::error,
+                          fmt::format("{} fails with {}", name, text_of(error).name),
+                          {{"called", site.empty() ? runtime.program.here() : site}},
+                          std::string(explanation)});
+  }
+  return runtime.last_error = error;
+}
+
+cudaError_t Call::refuse_handle(std::string_view kind) const {
+  return refuse(cudaErrorInvalidResourceHandle, "invalid-handle",
+                fmt::format("This {} was never created, or has been destroyed.", kind));
+}
+
+cudaError_t cudaGetLastError() { return std::exchange(current_runtime().last_error, cudaSuccess); }
+cudaError_t cudaPeekAtLastError() { return current_runtime().last_error; }
 const char* cudaGetErrorName(cudaError_t error) { return text_of(error).name; }
 const char* cudaGetErrorString(cudaError_t error) { return text_of(error).description; }
 
@@ -138,17 +155,19 @@ cudaError_t cudaGetDevice(int* device) {
   return cudaSuccess;
 }
 
-cudaError_t cudaSetDevice(int device) { return check_device("cudaSetDevice", device); }
+cudaError_t cudaSetDevice(int device) {
+  return check_device(current_call("cudaSetDevice"), device);
+}
 cudaError_t cudaSetDeviceFlags(unsigned /*flags*/) { return cudaSuccess; }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
-  *properties = make_properties();
-  return check_device("cudaGetDeviceProperties", device);
+  *properties = make_properties(current_runtime().allocations);
+  return check_device(current_call("cudaGetDeviceProperties"), device);
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
-  *value = attribute_of(make_properties(), attribute);
-  return check_device("cudaDeviceGetAttribute", device);
+  *value = attribute_of(make_properties(current_runtime().allocations), attribute);
+  return check_device(current_call("cudaDeviceGetAttribute"), device);
 }
 
 cudaError_t cudaRuntimeGetVersion(int* version) {

@@ -1,7 +1,7 @@
 // Streams and events.
-#include <set>
+#include <vector>
 
-#include "emulator/runtime/api.hpp"
+#include "emulator/runtime/call.hpp"
 
 using namespace cuda_emulator;
 
@@ -9,51 +9,52 @@ namespace {
 
 // The first question about unfinished work is answered "not ready", so that a program cannot count
 // on luck. A later one finishes the work, so that a polling loop ends.
-cudaError_t poll(const void* handle, const Moment& moment) {
-  static std::set<const void*> asked_once;
-  if (!machine.streams.has_waited_for(moment) && asked_once.insert(handle).second) {
+cudaError_t poll(const Call& call, const void* handle, const Moment& moment) {
+  const bool was_asked = std::erase(call.runtime.polled_once, handle) != 0;
+  if (!was_asked && !call.runtime.streams.has_waited_for(moment)) {
+    call.runtime.polled_once.push_back(handle);
     return cudaErrorNotReady;
   }
-  asked_once.erase(handle);
-  machine.streams.wait_for(moment);
-  return machine.status();
+  call.runtime.streams.wait_for(moment);
+  return call.status();
 }
 
 template <typename Use>
-cudaError_t with_stream(const char* call, cudaStream_t handle, Use use) {
-  if (!enter_call()) return machine.status();
-  Stream* stream = machine.streams.find(handle);
-  return stream != nullptr ? use(*stream) : refuse_handle(call, "stream");
+cudaError_t with_stream(const Call& call, cudaStream_t handle, Use use) {
+  if (!call.enter()) return call.status();
+  Stream* stream = call.runtime.streams.find(handle);
+  return stream != nullptr ? use(*stream) : call.refuse_handle("stream");
 }
 
 template <typename Use>
-cudaError_t with_event(const char* call, cudaEvent_t handle, Use use) {
-  if (!enter_call()) return machine.status();
-  Event* event = machine.streams.find(handle);
-  return event != nullptr ? use(*event) : refuse_handle(call, "event");
+cudaError_t with_event(const Call& call, cudaEvent_t handle, Use use) {
+  if (!call.enter()) return call.status();
+  Event* event = call.runtime.streams.find(handle);
+  return event != nullptr ? use(*event) : call.refuse_handle("event");
 }
 
-cudaError_t wait_for(const Moment& moment) {
-  machine.streams.wait_for(moment);
-  return machine.status();
+cudaError_t wait_for(const Call& call, const Moment& moment) {
+  call.runtime.streams.wait_for(moment);
+  return call.status();
 }
 
 }  // namespace
 
 cudaError_t cudaDeviceSynchronize() {
-  return enter_call() ? wait_for(machine.streams.end_of_all()) : machine.status();
+  const Call call = current_call("cudaDeviceSynchronize");
+  return call.enter() ? wait_for(call, call.runtime.streams.end_of_all()) : call.status();
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
-  if (!enter_call()) return machine.status();
+  const Call call = current_call("cudaStreamCreate");
+  if (!call.enter()) return call.status();
   if (stream == nullptr || flags > cudaStreamNonBlocking) {
-    return refuse_argument("cudaStreamCreate", "It takes the address of your handle, and flags.");
+    return call.refuse_argument("It takes the address of your handle, and flags.");
   }
-  const Site site = call_site();
-  machine.monitor.access_for("stores the new handle", address_of(stream), sizeof(void*),
-                             Use::write);
-  *stream = machine.streams.create_stream(flags == cudaStreamDefault, site);
-  note_acquired(Space::stream, 0, site);
+  const Site site = call.runtime.call_site();
+  call.runtime.memory.announce_for("stores the new handle", stream, sizeof(void*), Use::write);
+  *stream = call.runtime.streams.create_stream(flags == cudaStreamDefault, site);
+  call.runtime.note_acquired(Space::stream, 0, site);
   return cudaSuccess;
 }
 
@@ -66,34 +67,41 @@ cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, i
 }
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
+  const Call call = current_call("cudaDeviceGetStreamPriorityRange");
   if (least != nullptr) *least = 0;
   if (greatest != nullptr) *greatest = -5;
-  return machine.status();
+  return call.status();
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
-  return with_stream("cudaStreamDestroy", stream, [&](Stream& /*found*/) {
+  const Call call = current_call("cudaStreamDestroy");
+  return with_stream(call, stream, [&](Stream& /*found*/) {
     if (address_of(stream) <= address_of(cudaStreamPerThread)) {
-      return refuse_handle("cudaStreamDestroy", "stream");
+      return call.refuse_handle("stream");
     }
-    machine.streams.destroy(stream);
+    call.runtime.streams.destroy(stream);
     return cudaSuccess;
   });
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  return with_stream("cudaStreamSynchronize", stream,
-                     [](Stream& found) { return wait_for(machine.streams.end_of(found)); });
+  const Call call = current_call("cudaStreamSynchronize");
+  return with_stream(call, stream, [&](Stream& found) {
+    return wait_for(call, call.runtime.streams.end_of(found));
+  });
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
-  return with_stream("cudaStreamQuery", stream,
-                     [&](Stream& found) { return poll(stream, machine.streams.end_of(found)); });
+  const Call call = current_call("cudaStreamQuery");
+  return with_stream(call, stream, [&](Stream& found) {
+    return poll(call, stream, call.runtime.streams.end_of(found));
+  });
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
-  return with_stream("cudaStreamWaitEvent", stream, [&](Stream& waiting) {
-    return with_event("cudaStreamWaitEvent", event, [&](Event& awaited) {
+  const Call call = current_call("cudaStreamWaitEvent");
+  return with_stream(call, stream, [&](Stream& waiting) {
+    return with_event(call, event, [&](Event& awaited) {
       // It is the latest record that counts, and an event never recorded is empty work.
       if (awaited.recorded) waiting.end.merge(*awaited.recorded);
       return cudaSuccess;
@@ -102,14 +110,15 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
-  if (!enter_call()) return machine.status();
+  const Call call = current_call("cudaEventCreate");
+  if (!call.enter()) return call.status();
   if (event == nullptr || flags > (cudaEventBlockingSync | cudaEventDisableTiming)) {
-    return refuse_argument("cudaEventCreate", "It takes the address of your handle, and flags.");
+    return call.refuse_argument("It takes the address of your handle, and flags.");
   }
-  const Site site = call_site();
-  machine.monitor.access_for("stores the new handle", address_of(event), sizeof(void*), Use::write);
-  *event = machine.streams.create_event((flags & cudaEventDisableTiming) == 0, site);
-  note_acquired(Space::event, 0, site);
+  const Site site = call.runtime.call_site();
+  call.runtime.memory.announce_for("stores the new handle", event, sizeof(void*), Use::write);
+  *event = call.runtime.streams.create_event((flags & cudaEventDisableTiming) == 0, site);
+  call.runtime.note_acquired(Space::event, 0, site);
   return cudaSuccess;
 }
 
@@ -118,53 +127,59 @@ cudaError_t cudaEventCreate(cudaEvent_t* event) {
 }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
-  return with_event("cudaEventDestroy", event, [&](Event& /*found*/) {
-    machine.streams.destroy(event);
+  const Call call = current_call("cudaEventDestroy");
+  return with_event(call, event, [&](Event& /*found*/) {
+    call.runtime.streams.destroy(event);
     return cudaSuccess;
   });
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-  return with_event("cudaEventRecord", event, [&](Event& marker) {
-    return with_stream("cudaEventRecord", stream, [&](Stream& found) {
-      marker.recorded = machine.streams.advance(found);
+  const Call call = current_call("cudaEventRecord");
+  return with_event(call, event, [&](Event& marker) {
+    return with_stream(call, stream, [&](Stream& found) {
+      marker.recorded = call.runtime.streams.advance(found);
       return cudaSuccess;
     });
   });
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-  return with_event("cudaEventSynchronize", event,
-                    [](Event& found) { return wait_for(found.recorded.value_or(Moment{})); });
+  const Call call = current_call("cudaEventSynchronize");
+  return with_event(
+      call, event, [&](Event& found) { return wait_for(call, found.recorded.value_or(Moment{})); });
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
-  return with_event("cudaEventQuery", event,
-                    [&](Event& found) { return poll(event, found.recorded.value_or(Moment{})); });
+  const Call call = current_call("cudaEventQuery");
+  return with_event(call, event, [&](Event& found) {
+    return poll(call, event, found.recorded.value_or(Moment{}));
+  });
 }
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
-  constexpr const char* call = "cudaEventElapsedTime";
-  if (!enter_call()) return machine.status();
-  if (milliseconds == nullptr) return refuse_argument(call, "It needs a place for the result.");
-  const Event* first = machine.streams.find(start);
-  const Event* last = machine.streams.find(end);
-  if (first == nullptr || last == nullptr) return refuse_handle(call, "event");
+  const Call call = current_call("cudaEventElapsedTime");
+  if (!call.enter()) return call.status();
+  if (milliseconds == nullptr) return call.refuse_argument("It needs a place for the result.");
+  const Event* first = call.runtime.streams.find(start);
+  const Event* last = call.runtime.streams.find(end);
+  if (first == nullptr || last == nullptr) return call.refuse_handle("event");
   if (!first->recorded || !last->recorded || !first->timing || !last->timing) {
-    return machine.refuse(cudaErrorInvalidResourceHandle, "event-not-recorded", call,
-                          "Both events must have been recorded, and made with timing enabled.");
+    return call.refuse(cudaErrorInvalidResourceHandle, "event-not-recorded",
+                       "Both events must have been recorded, and made with timing enabled.");
   }
-  if (!machine.streams.has_waited_for(*first->recorded) ||
-      !machine.streams.has_waited_for(*last->recorded)) {
-    const cudaError_t before = machine.last_error;
-    machine.refuse(cudaErrorNotReady, "event-not-ready", call,
-                   "cudaEventRecord only queues a marker. Wait with cudaEventSynchronize until the "
-                   "GPU has reached the second event.");
-    machine.last_error = before;  // "Not ready" is never remembered as an error.
+  if (!call.runtime.streams.has_waited_for(*first->recorded) ||
+      !call.runtime.streams.has_waited_for(*last->recorded)) {
+    const cudaError_t before = call.runtime.last_error;
+    call.refuse(cudaErrorNotReady, "event-not-ready",
+                "cudaEventRecord only queues a marker. Wait with cudaEventSynchronize until the "
+                "GPU has reached the second event.");
+    call.runtime.last_error = before;  // "Not ready" is never remembered as an error.
     return cudaErrorNotReady;
   }
-  if (machine.instrumented) {
-    machine.trace.timed_copies += machine.streams.copies_between(*first->recorded, *last->recorded);
+  if (call.runtime.is_diagnosing()) {
+    call.runtime.trace.timed_copies +=
+        call.runtime.streams.copies_between(*first->recorded, *last->recorded);
   }
   // The emulator has no GPU time to give. This is not zero, since programs divide by it.
   *milliseconds = 1;

@@ -1,4 +1,4 @@
-// The emulated device. It is the same everywhere, so that a grade cannot depend on the machine:
+// The emulated device. It is the same everywhere, so that a result cannot depend on the machine:
 // a small GPU of compute capability 7.5, the oldest that CUDA 13 supports.
 #pragma once
 

@@ -39,8 +39,8 @@ Program::Program() {
   const std::size_t below = std::min<std::size_t>(limit.rlim_cur, usual_limit);
   stack_ = {address_of(__builtin_frame_address(0)) - below, below + above};
 
-  here();  // backtrace() loads a library on first use, which a signal handler must not be left to
-           // do.
+  // backtrace() loads a library on first use, which a signal handler must not be left to do.
+  here();
 }
 
 bool Program::is_read_only(std::uintptr_t address) const {
@@ -49,18 +49,13 @@ bool Program::is_read_only(std::uintptr_t address) const {
 }
 
 Site Program::here() const {
-  std::array<void*, 32> frames{};
+  std::array<void*, 40> frames{};
   const int depth = backtrace(frames.data(), frames.size());
   Site site;
   for (const void* frame : std::span(frames.data(), depth)) {
     if (has_code_at(frame)) site.push_back(offset_of(frame));
   }
   return site;
-}
-
-const void* Program::caller() const {
-  const Site site = here();
-  return reinterpret_cast<const void*>(load_address_ + (site.empty() ? 0 : site.front()) + 1);
 }
 
 bool Program::interrupted_own_code() const {

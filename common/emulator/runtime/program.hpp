@@ -25,11 +25,12 @@ class Program {
  public:
   Program();
 
-  // The call instruction before a return address, as addr2line wants it.
+  // The call instruction before a return address, as the debug information counts.
   std::uint32_t offset_of(const void* return_address) const {
     return static_cast<std::uint32_t>(address_of(return_address) - load_address_ - 1);
   }
   bool has_code_at(const void* address) const { return code_.contains(address_of(address)); }
+  AddressRange host_stack() const { return stack_; }
   bool is_host_stack(std::uintptr_t address) const { return stack_.contains(address); }
   bool is_global(std::uintptr_t address) const { return globals_.contains(address); }
   // String literals and constant tables, which nvcc copies to the device where they are used.
@@ -37,8 +38,6 @@ class Program {
 
   // The program's part of the current call stack.
   Site here() const;
-  // The return address of its innermost call.
-  const void* caller() const;
   // For a signal handler: whether the signal arrived in the program's code, not a library's.
   bool interrupted_own_code() const;
   // The start of the function that holds this address.

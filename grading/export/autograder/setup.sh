@@ -9,7 +9,8 @@ cd course
 export DEBIAN_FRONTEND=noninteractive
 apt-get update
 apt-get install -y --no-install-recommends \
-  python3 g++ binutils make libboost-context-dev libgtest-dev libstb-dev nlohmann-json3-dev zlib1g-dev
+  python3 g++ binutils make libboost-context-dev libdw-dev libfmt-dev libgtest-dev libstb-dev \
+  nlohmann-json3-dev zlib1g-dev
 
 # One compiler at a time, to fit the smallest container.
 make --jobs=1 --file=grading/export/autograder/Makefile

@@ -1,5 +1,5 @@
-// These kernels call the hooks by hand, as g++ makes a lesson's do. The emulator is one machine for
-// the whole process, so each test needs a process of its own, which `./course selftest` gives it.
+// These kernels call the hooks by hand, as g++ makes a program's do. CUDA's API has one run for the
+// whole process, so each test needs a process of its own, which `./course selftest` gives it.
 #include <cuda_runtime.h>
 #include <gtest/gtest.h>
 

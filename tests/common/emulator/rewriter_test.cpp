@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "emulator/rewriter/rewrite.hpp"
+#include "emulator/source/rewriter/rewrite.hpp"
 
 namespace cuda_emulator::rewriter {
 namespace {

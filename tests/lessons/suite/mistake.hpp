@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "emulator/report/layout.hpp"
 #include "emulator/text.hpp"
 #include "emulator/trace.hpp"
 
@@ -12,6 +13,7 @@ namespace life::checks {
 
 using cuda_emulator::counted;
 using cuda_emulator::text;
+using cuda_emulator::report::wrapped;
 
 class Mistake : public std::exception {
  public:
@@ -35,8 +37,6 @@ inline cuda_emulator::Witness launch_of(const cuda_emulator::Operation& kernel) 
   return {"kernel " + kernel.name + " is launched", kernel.site};
 }
 
-// Breaks a paragraph into lines that fit a terminal.
-std::string wrapped(const std::string& paragraph);
 // "1.25"
 std::string two_decimals(double value);
 std::string three_decimals(double value);

@@ -5,9 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "emulator/report/source_lines.hpp"
 #include "emulator/trace.hpp"
 
 namespace life::checks {
+
+const cuda_emulator::report::SourceLines& students_source();
 
 // For each address its line, or 0 if it is in a header or a library.
 std::vector<int> students_lines(const std::vector<std::uint32_t>& addresses);

@@ -1,0 +1,92 @@
+// Every observer, behind the one that the runtime knows. A new analysis is a member here, and a
+// place in each().
+#pragma once
+
+#include "emulator/analysis/bounds.hpp"
+#include "emulator/analysis/convergence.hpp"
+#include "emulator/analysis/counts.hpp"
+#include "emulator/analysis/races.hpp"
+#include "emulator/analysis/shared_memory.hpp"
+#include "emulator/analysis/unwritten_reads.hpp"
+#include "emulator/runtime/runtime.hpp"
+
+namespace cuda_emulator {
+
+class Analyses final : public Observer {
+  // Bounds comes first, so the rest see only accesses that are allowed. The observers are final,
+  // so an event costs one virtual call however many there are, and nothing in one that ignores it.
+  template <typename Tell>
+  void each(const Tell& tell) {
+    tell(bounds_);
+    tell(counts_);
+    tell(shared_memory_);
+    tell(races_);
+    tell(unwritten_reads_);
+    tell(convergence_);
+  }
+
+ public:
+  explicit Analyses(Runtime& runtime)
+      : bounds_(runtime.program, runtime.allocations, runtime.findings),
+        races_(runtime.allocations, runtime.streams, runtime.findings),
+        counts_(runtime.options, runtime.program, races_),
+        shared_memory_(runtime.options, runtime.allocations, runtime.findings),
+        unwritten_reads_(runtime.allocations, runtime.findings),
+        convergence_(runtime.findings) {}
+
+  void on_expose(const Allocation& allocation) override {
+    each([&](auto& one) { one.on_expose(allocation); });
+  }
+  void on_release(const Allocation& allocation) override {
+    each([&](auto& one) { one.on_release(allocation); });
+  }
+  void on_access(const Access& access) override {
+    each([&](auto& one) { one.on_access(access); });
+  }
+  void on_copy(const Copy& copy) override {
+    each([&](auto& one) { one.on_copy(copy); });
+  }
+  void on_stores_done() override {
+    each([&](auto& one) { one.on_stores_done(); });
+  }
+  void on_upload(const void* bytes, std::size_t size) override {
+    each([&](auto& one) { one.on_upload(bytes, size); });
+  }
+  void on_launch(const Launch& launch) override {
+    each([&](auto& one) { one.on_launch(launch); });
+  }
+  void on_block_begin(const Block& block) override {
+    each([&](auto& one) { one.on_block_begin(block); });
+  }
+  void on_block_end(const Block& block) override {
+    each([&](auto& one) { one.on_block_end(block); });
+  }
+  void on_shared_declared(const Block& block, Allocation& variable) override {
+    each([&](auto& one) { one.on_shared_declared(block, variable); });
+  }
+  void on_block_barrier(const BlockBarrier& barrier) override {
+    each([&](auto& one) { one.on_block_barrier(barrier); });
+  }
+  void on_warp_barrier(const WarpBarrier& barrier) override {
+    each([&](auto& one) { one.on_warp_barrier(barrier); });
+  }
+  void on_shuffle(const Shuffle& shuffle) override {
+    each([&](auto& one) { one.on_shuffle(shuffle); });
+  }
+  void on_step(ThreadId thread, std::uint32_t instruction) override {
+    each([&](auto& one) { one.on_step(thread, instruction); });
+  }
+  void on_trace_taken(Trace& trace) override {
+    each([&](auto& one) { one.on_trace_taken(trace); });
+  }
+
+ private:
+  Bounds bounds_;
+  Races races_;
+  Counts counts_;
+  SharedMemory shared_memory_;
+  UnwrittenReads unwritten_reads_;
+  Convergence convergence_;
+};
+
+}  // namespace cuda_emulator

@@ -1,0 +1,81 @@
+#include "emulator/analysis/counts.hpp"
+
+#include <zlib.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace cuda_emulator {
+
+void Counts::count(const Access& access) {
+  // The only untracked memory that a kernel may use is the program's constants, and host memory
+  // that was registered.
+  if (access.allocation == nullptr && program_.is_read_only(access.address)) return;
+  const Space space = access.allocation != nullptr ? access.allocation->space : Space::pinned;
+  const bool is_write = access.use != Use::read;
+  KernelCounts& counts = *counts_;
+  if (space == Space::constant) return;
+  if (space == Space::shared) {
+    ++(is_write ? counts.shared_stores : counts.shared_loads);
+    if (is_write) counts.shared_bytes_stored += access.size;
+    if (!is_write && races_.reads_from_another(access)) ++counts.shared_loads_from_others;
+    return;
+  }
+  if (space == Space::pinned || space == Space::heap) ++counts.host_accesses;
+  ++accesses_[access.thread.in_block];
+  if (access.use == Use::atomic) {
+    ++counts.global_atomics;
+    return;
+  }
+  ++(is_write ? counts.global_stores : counts.global_loads);
+  (is_write ? counts.global_bytes_stored : counts.global_bytes_loaded) += access.size;
+  if (options_.count_sectors) count_sectors(access);
+}
+
+void Counts::count_sectors(const Access& access) {
+  const std::uint64_t warp = access.thread.warp();
+  WarpInstruction& seen = instructions_[warp << 32 | access.instruction];
+  const std::uint32_t request = seen.times_run[access.thread.lane()]++;
+  if (request == seen.sectors_of_request.size()) {
+    seen.sectors_of_request.emplace_back();
+    ++counts_->warp_requests;
+  }
+  std::vector<std::uintptr_t>& sectors = seen.sectors_of_request[request];
+  const std::uintptr_t last = (access.address + access.size - 1) / device::sector_bytes;
+  for (std::uintptr_t sector = access.address / device::sector_bytes; sector <= last; ++sector) {
+    if (std::find(sectors.rbegin(), sectors.rend(), sector) != sectors.rend()) continue;
+    sectors.push_back(sector);
+    ++counts_->sectors;
+  }
+}
+
+void Counts::on_block_end(const Block& /*block*/) {
+  std::uint64_t& busiest = counts_->busiest_thread_accesses;
+  for (const std::uint64_t accesses : accesses_) busiest = std::max(busiest, accesses);
+  if (!instructions_.empty()) instructions_.clear();
+}
+
+void Counts::on_step(ThreadId thread, std::uint32_t instruction) {
+  if (instruction >= visitors_.size()) visitors_.resize(instruction + 1);
+  // Scrambled, so that different sets of threads do not add up to the same number.
+  std::uint64_t hash = (thread.in_grid() + 1ULL) * 0x9E3779B97F4A7C15;
+  hash = (hash ^ (hash >> 32)) * 0xBF58476D1CE4E5B9;
+  visitors_[instruction] += hash ^ (hash >> 29);
+}
+
+void Counts::on_upload(const void* bytes, std::size_t size) {
+  // Anything smaller is a parameter or a total, not data.
+  constexpr std::size_t smallest_data = 16;
+  if (size < smallest_data) return;
+  upload_digest_ = crc32_z(upload_digest_, static_cast<const Bytef*>(bytes), size);
+}
+
+void Counts::on_trace_taken(Trace& trace) {
+  trace.upload_digest = std::exchange(upload_digest_, 0);
+  for (std::uint32_t address = 0; address < visitors_.size(); ++address) {
+    if (visitors_[address] != 0) trace.paths.push_back({address, visitors_[address]});
+  }
+  visitors_.clear();
+}
+
+}  // namespace cuda_emulator

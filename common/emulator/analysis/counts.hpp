@@ -1,0 +1,57 @@
+// Counts what kernels do, into the KernelCounts of their operations.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+#include "emulator/analysis/races.hpp"
+#include "emulator/runtime/events.hpp"
+#include "emulator/runtime/program.hpp"
+#include "emulator/trace.hpp"
+
+namespace cuda_emulator {
+
+class Counts final : public Observer {
+ public:
+  Counts(const Options& options, const Program& program, const Races& races)
+      : options_(options), program_(program), races_(races) {}
+
+  void on_launch(const Launch& launch) override { counts_ = &launch.work.operation.counts; }
+  void on_block_begin(const Block& block) override { accesses_.assign(block.size, 0); }
+  void on_block_end(const Block& block) override;
+  void on_access(const Access& access) override {
+    if (!access.thread.is_host()) count(access);
+  }
+  void on_block_barrier(const BlockBarrier& /*barrier*/) override { ++counts_->barriers; }
+  void on_warp_barrier(const WarpBarrier& /*barrier*/) override { ++counts_->barriers; }
+  void on_shuffle(const Shuffle& shuffle) override {
+    if (shuffle.source_lane != shuffle.thread.lane()) ++counts_->shuffles;
+  }
+  void on_step(ThreadId thread, std::uint32_t instruction) override;
+  void on_upload(const void* bytes, std::size_t size) override;
+  void on_trace_taken(Trace& trace) override;
+
+ private:
+  // The lanes of a warp that run one instruction for the nth time make one request together.
+  struct WarpInstruction {
+    std::array<std::uint32_t, device::warp_size> times_run{};
+    std::vector<std::vector<std::uintptr_t>> sectors_of_request;
+  };
+
+  void count(const Access& access);
+  void count_sectors(const Access& access);
+
+  const Options& options_;
+  const Program& program_;
+  const Races& races_;
+  KernelCounts* counts_ = nullptr;
+  std::vector<std::uint64_t> accesses_;  // To global memory, by each thread of the block.
+  std::unordered_map<std::uint64_t, WarpInstruction> instructions_;
+  std::vector<std::uint64_t> visitors_;  // By address in the program.
+  std::uint32_t upload_digest_ = 0;
+};
+
+}  // namespace cuda_emulator

@@ -1,0 +1,22 @@
+// The names that findings give to threads, blocks, queued work and memory.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "emulator/runtime/events.hpp"
+#include "emulator/trace.hpp"
+
+namespace cuda_emulator {
+
+std::string describe(const Block& block);            // "kernel add, block (0, 0)"
+std::string describe(ThreadId thread);               // "thread (1, 0)", "the host"
+std::string describe(const Operation& operation);    // "cudaMemcpy in the default stream"
+std::string describe(const Allocation& allocation);  // "tile", "a device allocation of 100 bytes"
+
+// "bytes 4 to 7 of tile, which has 4 bytes"
+std::string describe_part(const Allocation& allocation, std::uintptr_t address, std::size_t size);
+// Where it was allocated and freed, as far as that is known.
+std::vector<Witness> story_of(const Allocation& allocation);
+
+}  // namespace cuda_emulator

@@ -1,0 +1,50 @@
+#include "emulator/runtime/memory.hpp"
+
+#include <cstring>
+#include <vector>
+
+namespace cuda_emulator {
+
+void Memory::announce_for(const char* purpose, const void* address, std::size_t size, Use use) {
+  observer_->on_stores_done();
+  announce({.address = address_of(address), .size = size, .use = use, .purpose = purpose});
+}
+
+void Memory::copy(const Work* work, void* to, const void* from, std::size_t size,
+                  std::uint32_t instruction) {
+  if (size == 0) return;
+  if (!allocations_.tracks_bounds()) {
+    std::memmove(to, from, size);
+    return;
+  }
+  Allocation* const source = allocations_.find(from);
+  Allocation* const target = allocations_.find(to);
+  observer_->on_stores_done();
+  observer_->on_copy({work, instruction, address_of(from), address_of(to), size, source, target});
+  if (work != nullptr && !findings_.device_works()) return;
+
+  std::vector<std::size_t> unwritten;
+  if (source != nullptr && target != nullptr && !target->written.empty()) {
+    const std::size_t offset = source->offset_of(address_of(from));
+    for (std::size_t i = 0; i < size; ++i) {
+      if (allocations_.is_unwritten(*source, offset + i)) unwritten.push_back(i);
+    }
+  }
+  std::memmove(to, from, size);
+  if (target == nullptr) return;
+  const std::size_t offset = target->offset_of(address_of(to));
+  target->host_wrote |= work == nullptr;
+  target->mark_written(offset, size);
+  for (const std::size_t i : unwritten) allocations_.fill_with_junk(*target, offset + i, 1);
+}
+
+void Memory::fill(const Work& work, void* to, int value, std::size_t size) {
+  if (!allocations_.tracks_bounds()) {
+    std::memset(to, value, size);
+    return;
+  }
+  const std::vector<std::uint8_t> values(size, value);
+  copy(&work, to, values.data(), size);
+}
+
+}  // namespace cuda_emulator

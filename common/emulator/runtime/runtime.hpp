@@ -1,0 +1,66 @@
+// The state behind CUDA's runtime API, for one run of one program.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <vector>
+
+#include "emulated/runtime_types.h"
+#include "emulator/runtime/allocations.hpp"
+#include "emulator/runtime/events.hpp"
+#include "emulator/runtime/executor.hpp"
+#include "emulator/runtime/findings.hpp"
+#include "emulator/runtime/memory.hpp"
+#include "emulator/runtime/program.hpp"
+#include "emulator/runtime/streams.hpp"
+#include "emulator/trace.hpp"
+
+namespace cuda_emulator {
+
+class Runtime {
+ public:
+  Runtime();
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+  ~Runtime();
+
+  // Both are made from parts of the runtime, so they join it afterwards, and before any call.
+  void connect(Executor& executor, Observer& observer);
+  Observer& observer() const { return *observer_; }
+
+  // For a program whose every access will be announced.
+  void start_diagnosing();
+  bool is_diagnosing() const { return allocations.tracks_bounds(); }
+  void set_options(const Options& chosen);
+
+  // The call stack is only worth its cost when somebody will read it.
+  Site call_site() const { return is_diagnosing() ? program.here() : Site{}; }
+  void note_acquired(Space space, std::size_t bytes, const Site& site);
+  void note_peak();
+  // Every extern __shared__ array is this memory. Its size changes with each launch.
+  Allocation& dynamic_shared_memory();
+
+  Trace take_trace();
+  std::vector<Resource> live_resources();
+
+  Program program;
+  Allocations allocations;
+  Streams streams;
+  Findings findings;
+  Memory memory{allocations, findings};
+
+  Options options;
+  Trace trace;  // The runtime's own part of it.
+  cudaError_t last_error = cudaSuccess;
+  std::map<const void*, std::size_t> shared_limits;  // Of the kernels that asked for more.
+  std::vector<const void*> polled_once;              // Streams and events that said "not ready".
+
+ private:
+  Observer* observer_ = nullptr;
+  Allocation* dynamic_shared_ = nullptr;
+};
+
+// Only for entry points, which a program calls with no context. The run defines it.
+Runtime& current_runtime();
+
+}  // namespace cuda_emulator

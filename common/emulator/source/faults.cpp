@@ -1,0 +1,62 @@
+// What the source executor finds by itself, because it cannot go on or only g++ can see it.
+#include "emulator/format.hpp"
+#include "emulator/runtime/describe.hpp"
+#include "emulator/source/source_executor.hpp"
+
+namespace cuda_emulator {
+
+void SourceExecutor::fault_deadlock() {
+  std::vector<Witness> witnesses;
+  for (const Thread& thread : threads()) {
+    if (thread.state == Thread::State::finished || witnesses.size() == 2) continue;
+    if (witnesses.empty() || witnesses.front().site.front() != thread.waiting_at) {
+      const bool at_barrier = thread.state == Thread::State::at_barrier;
+      witnesses.push_back({describe(thread.id) + (at_barrier ? " waits" : " waits for its warp"),
+                           {thread.waiting_at}});
+    }
+  }
+  runtime.findings.stop_device(
+      cudaErrorLaunchFailure,
+      {"barrier-divergence", Severity::fault,
+       "Threads wait for each other in different places, " + describe(block_), witnesses,
+       "Every thread of a block must reach the same __syncthreads(), and every lane named in a "
+       "mask the same warp operation. On a GPU this may hang, or carry on with the wrong data."});
+}
+
+void SourceExecutor::fault_endless() const {
+  runtime.findings.end_process(
+      Incident{"endless-loop", "This code does not end", "is still running",
+               "It has run far more steps than the task needs. Check that each loop's counter "
+               "moves towards its limit."});
+}
+
+void SourceExecutor::fault_outside_kernel(const char* what) const {
+  runtime.findings.fault(cudaErrorLaunchFailure, {"device-function-on-host",
+                                                  fmt::format("{} is used outside a kernel", what),
+                                                  "calls it", "Only device code may use it."});
+}
+
+void SourceExecutor::fault_warp_operation() const {
+  runtime.findings.fault(cudaErrorLaunchFailure,
+                         {"invalid-warp-operation", "Invalid warp operation",
+                          fmt::format("is lane {} and calls it", running().lane()),
+                          "The mask must include the calling lane, and a width must be a power of "
+                          "two up to 32."});
+}
+
+void abi::trap() {
+  SourceExecutor& executor = current_executor();
+  executor.kernel_thread("__trap()");
+  executor.runtime.findings.fault(cudaErrorLaunchFailure,
+                                  {"assertion-failed", "A kernel stops itself", "calls __trap()"});
+}
+
+void abi::on_index_outside(const char* array_type, std::int32_t index) {
+  Findings& findings = current_runtime().findings;
+  if (!findings.is_new("index-outside-array")) return;
+  findings.suspect({"index-outside-array", "Index outside an array",
+                    fmt::format("uses index {} in an array of type {}", index, array_type),
+                    "An array of n elements has the indices 0 to n - 1."});
+}
+
+}  // namespace cuda_emulator

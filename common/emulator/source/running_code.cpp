@@ -1,0 +1,128 @@
+// The entry points that a program's code reaches as it runs: accesses, atomics and waits.
+#include <cstring>
+
+#include "emulated/device_atomics.h"
+#include "emulated/rewritten.h"
+#include "emulator/source/source_executor.hpp"
+
+using namespace cuda_emulator;
+
+namespace {
+
+void announce(const SourceExecutor& executor, const void* address, std::size_t size, Use use,
+              bool must_be_aligned, const void* return_address) {
+  Runtime& runtime = executor.runtime;
+  runtime.memory.announce({executor.running(), address_of(address), size, use,
+                           runtime.program.offset_of(return_address), must_be_aligned});
+}
+
+void announce_range(const SourceExecutor& executor, const void* address, std::size_t size, Use use,
+                    const void* return_address) {
+  if (size == 0 || executor.gate.own_stack.contains(address_of(address))) return;
+  announce(executor, address, size, use, false, return_address);
+}
+
+}  // namespace
+
+void cuda_emulator::abi::on_access(const void* address, std::size_t size, Use use,
+                                   bool must_be_aligned, const void* return_address) {
+  announce(current_executor(), address, size, use, must_be_aligned, return_address);
+}
+
+void cuda_emulator::abi::on_step(const void* return_address) {
+  const SourceExecutor& executor = current_executor();
+  if (executor.gate.steps_left == 0) executor.fault_endless();
+  const Runtime& runtime = executor.runtime;
+  runtime.observer().on_step(executor.running(), runtime.program.offset_of(return_address));
+}
+
+void cuda_emulator::abi::begin_atomic(void* address, std::size_t bytes, void* old) {
+  SourceExecutor& executor = current_executor();
+  executor.kernel_thread("An atomic function");
+  if (executor.runtime.is_diagnosing()) {
+    announce(executor, address, bytes, Use::atomic, true, __builtin_return_address(0));
+  }
+  std::memcpy(old, address, bytes);
+}
+
+void cuda_emulator::abi::end_atomic(void* address, std::size_t bytes, const void* updated) {
+  std::memcpy(address, updated, bytes);
+}
+
+int cuda_emulator::abi::barrier(bool predicate) {
+  SourceExecutor& executor = current_executor();
+  Thread& thread = executor.kernel_thread("__syncthreads()");
+  thread.value = predicate ? 1 : 0;
+  executor.wait(Thread::State::at_barrier, __builtin_return_address(0));
+  return static_cast<int>(thread.result);
+}
+
+unsigned long long cuda_emulator::abi::warp_operation(WarpOperation operation, unsigned mask,
+                                                      unsigned long long value, int argument,
+                                                      int width) {
+  SourceExecutor& executor = current_executor();
+  Thread& thread = executor.kernel_thread("A warp operation");
+  const bool width_is_valid = width > 0 && width <= device::warp_size && (width & (width - 1)) == 0;
+  if ((mask >> thread.lane() & 1) == 0 || !width_is_valid) executor.fault_warp_operation();
+  thread.operation = operation;
+  thread.mask = mask;
+  thread.value = value;
+  thread.argument = argument;
+  thread.width = width;
+  executor.wait(Thread::State::in_warp_operation, __builtin_return_address(0));
+  return thread.result;
+}
+
+bool cuda_emulator::abi::declare_shared(const volatile void* address, std::size_t bytes,
+                                        const char* name) {
+  const SourceExecutor& executor = current_executor();
+  Runtime& runtime = executor.runtime;
+  if (!runtime.is_diagnosing()) return true;
+  Allocation* variable = runtime.allocations.find(address);
+  if (variable == nullptr) {
+    variable = &runtime.allocations.adopt(Space::shared, address, bytes, shared_margin, name);
+  }
+  if (const Block* block = executor.running().block) {
+    runtime.observer().on_shared_declared(*block, *variable);
+  }
+  return true;
+}
+
+void* cuda_emulator::abi::dynamic_shared(const char* name) {
+  SourceExecutor& executor = current_executor();
+  Runtime& runtime = executor.runtime;
+  Allocation& memory = runtime.dynamic_shared_memory();
+  const Block* block = executor.running().block;
+  if (runtime.is_diagnosing() && block != nullptr && !executor.block_has_named_dynamic_shared) {
+    executor.block_has_named_dynamic_shared = true;
+    memory.name = name;
+    runtime.observer().on_shared_declared(*block, memory);
+  }
+  return memory.bytes;
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker chose these names.
+extern "C" {
+
+// g++ puts no hooks in these three, so the linker sends the program's calls here (--wrap).
+void* __wrap_memmove(void* to, const void* from, std::size_t size) {
+  const void* const caller = __builtin_return_address(0);
+  const SourceExecutor& executor = current_executor();
+  if (executor.running().is_host()) {
+    Runtime& runtime = executor.runtime;
+    runtime.memory.copy(nullptr, to, from, size, runtime.program.offset_of(caller));
+    return to;
+  }
+  announce_range(executor, from, size, Use::read, caller);
+  announce_range(executor, to, size, Use::write, caller);
+  return size == 0 ? to : std::memmove(to, from, size);
+}
+void* __wrap_memcpy(void* to, const void* from, std::size_t size)
+    __attribute__((alias("__wrap_memmove")));
+void* __wrap_memset(void* to, int value, std::size_t size) {
+  announce_range(current_executor(), to, size, Use::write, __builtin_return_address(0));
+  return std::memset(to, value, size);
+}
+
+}  // extern "C"
+// NOLINTEND(bugprone-reserved-identifier)
