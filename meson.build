@@ -1,10 +1,19 @@
 project(
   'cuda-life',
   'cpp',
-  version: '0.2.0',
+  version: '0.3.0',
   license: 'MIT',
   meson_version: '>=1.0.1',
-  default_options: ['cpp_std=c++20', 'optimization=2', 'debug=false', 'b_ndebug=true', 'warning_level=3'],
+  default_options: [
+    'cpp_std=c++20',
+    'optimization=2',
+    'debug=false',
+    'b_ndebug=true',
+    'warning_level=3',
+    # Most of a file's compile time goes on standard headers, so each library is compiled as one.
+    'unity=on',
+    'unity_size=20',
+  ],
 )
 
 cpp = meson.get_compiler('cpp')
@@ -22,7 +31,7 @@ zlib_dep = dependency('zlib', include_type: 'system')
 subdir('common')
 subdir('tests')
 
-# Tells grading/recipe.py where the parts are that it builds a lesson's file with.
+# Tells grading/toolchain/recipe.py where the parts are that it builds a lesson's file with.
 harness_paths = configuration_data({
   'compiler': find_program('g++').full_path(),
   'use_nvcc': get_option('nvcc').to_string(),
@@ -31,4 +40,4 @@ harness_paths = configuration_data({
 foreach name, target : harness
   harness_paths.set(name, target.full_path().replace(meson.project_build_root() + '/', ''))
 endforeach
-configure_file(input: 'grading/harness.json.in', output: 'harness.json', configuration: harness_paths)
+configure_file(input: 'grading/toolchain/harness.json.in', output: 'harness.json', configuration: harness_paths)

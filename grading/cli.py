@@ -7,9 +7,9 @@ import pkgutil
 import sys
 
 from grading import commands
-from grading.errors import CourseError
-from grading.faults import explained
-from grading.interrupts import Interrupted, stopping_on_signals
+from grading.system.errors import CourseError
+from grading.system.faults import explained
+from grading.system.interrupts import Interrupted, stopping_on_signals
 
 BAD_USAGE = 2
 # `--help` lists these first, and the rest by name.

@@ -4,8 +4,8 @@ import argparse
 from collections.abc import Callable
 from typing import TypeAlias
 
-from grading import paths
-from grading.handover import LIFE
+from grading.life.handover import LIFE
+from grading.system import paths
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 

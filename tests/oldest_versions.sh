@@ -17,9 +17,9 @@ if ! cmp -s "$versions" "$folder/installed.txt"; then
   mkdir -p "$folder"/{bin,include,lib/pkgconfig}
   ln -s "$folder"/conda/bin/{python3,meson,ninja} "$folder/bin"
   ln -s "$(command -v g++-11)" "$folder/bin/g++"
-  ln -s "$folder"/conda/include/{nlohmann,gtest,zlib.h,zconf.h} "$folder/include"
-  cp -P "$folder"/conda/lib/lib{gtest,z.}* "$folder/lib"
-  for module in nlohmann_json gtest gtest_main zlib; do
+  ln -s "$folder"/conda/include/{fmt,nlohmann,gtest,zlib.h,zconf.h} "$folder/include"
+  cp -P "$folder"/conda/lib/lib{fmt.,gtest,z.}* "$folder/lib"
+  for module in fmt nlohmann_json gtest gtest_main zlib; do
     sed "s|$folder/conda|$folder|" "$(find "$folder"/conda/{lib,share} -name "$module.pc")" \
       >"$folder/lib/pkgconfig/$module.pc"
   done
@@ -29,7 +29,7 @@ fi
 export PATH=$folder/bin:$PATH PKG_CONFIG_PATH=$folder/lib/pkgconfig
 export CPLUS_INCLUDE_PATH=$folder/include LIBRARY_PATH=$folder/lib LD_LIBRARY_PATH=$folder/lib
 echo "g++ $(g++ -dumpfullversion), $(python3 --version), Meson $(meson --version)"
-for module in nlohmann_json gtest zlib CLI11; do
+for module in fmt nlohmann_json gtest zlib CLI11; do
   echo "$module $(pkg-config --modversion "$module")"
 done
 exec "$@"

@@ -8,12 +8,13 @@
 #include <string>
 #include <vector>
 
-#include "app/bench.hpp"
+#include "app/bench/bench.hpp"
+#include "app/build_facts.hpp"
 #include "app/command.hpp"
 #include "app/interrupts.hpp"
-#include "app/run.hpp"
+#include "app/run/run.hpp"
 #include "app/terminal.hpp"
-#include "app/view.hpp"
+#include "app/view/view.hpp"
 
 namespace life::app {
 namespace {

@@ -4,12 +4,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <cstdio>
 #include <fstream>
 #include <stdexcept>
 #include <string>
 
+#include "emulator/format.hpp"
 #include "life/cores.hpp"
 
 namespace life::app {
@@ -30,19 +29,14 @@ double memory_limit() {
   return limit;
 }
 
-std::string gigabytes(double bytes) {
-  std::array<char, 32> text{};
-  std::snprintf(text.data(), text.size(), "%.1f GB", bytes / 1e9);
-  return text.data();
-}
-
 }  // namespace
 
 void require_memory(double bytes, Size board) {
   const double limit = memory_limit();
   if (bytes > limit) {
-    throw std::runtime_error("a board of " + to_string(board) + " is too large: it needs " +
-                             gigabytes(bytes) + " of memory, and there is " + gigabytes(limit));
+    throw std::runtime_error(fmt::format(
+        "a board of {} is too large: it needs {:.1f} GB of memory, and there is {:.1f} GB",
+        to_string(board), bytes / 1e9, limit / 1e9));
   }
 }
 

@@ -1,55 +1,68 @@
 sdl2_dep = dependency('sdl2', method: 'pkg-config', include_type: 'system', required: false)
-version_flag = '-DLIFE_VERSION="@0@"'.format(meson.project_version())
-compiler_flag = '-DLIFE_COMPILER="@0@ @1@"'.format(cpp.get_id(), cpp.version())
 
-# These go over every cell of a board, or every pixel of the window.
-per_cell_library = static_library(
-  'per_cell',
-  'bench_task.cpp',
-  'lesson_process.cpp',
-  'view/screen.cpp',
-  dependencies: [life_dep, pictures_dep, worker_dep],
-)
+# `life bench` has grading/timings lay out its table, so the package is installed with it.
+data_folder = get_option('datadir') / 'cuda-life'
+install_data('../../grading/__init__.py', install_dir: data_folder / 'grading')
+foreach package : ['documents', 'system', 'timings']
+  install_subdir('../../grading' / package, install_dir: data_folder / 'grading', exclude_directories: '__pycache__')
+endforeach
+facts = configuration_data()
+facts.set_quoted('LIFE_VERSION', meson.project_version())
+facts.set_quoted('LIFE_COMPILER', cpp.get_id() + ' ' + cpp.version())
+facts.set_quoted('LIFE_SOURCE_FOLDER', meson.project_source_root())
+facts.set_quoted('LIFE_DATA_FROM_PROGRAM', '..' / data_folder)
+configure_file(output: 'build_facts.hpp', configuration: facts)
 
-# The rest is not hot, and compiles in half the time unoptimised.
-app_dep = declare_dependency(
-  link_with: static_library(
-    'app',
-    'bench.cpp',
-    'bench_ceilings.cpp',
-    'bench_data.cpp',
-    'bench_machine.cpp',
-    'bench_measure.cpp',
-    'bench_table.cpp',
-    'bench_timeline.cpp',
+app_deps = [fmt_dep, life_dep, patterns_dep, pictures_dep, threads_dep, worker_dep]
+app_libraries = [
+  # These go over every cell of a board, or every pixel of the window.
+  static_library(
+    'per_cell',
+    'bench/task.cpp',
+    'lesson_process.cpp',
+    'view/screen.cpp',
+    dependencies: app_deps,
+  ),
+  # The rest is not hot, and compiles in half the time unoptimised.
+  static_library(
+    'run_and_view',
     'engine.cpp',
-    'filming.cpp',
     'interrupts.cpp',
-    'lesson_engine.cpp',
     'memory.cpp',
     'option_values.cpp',
-    'run.cpp',
     'terminal.cpp',
-    'view.cpp',
+    'world.cpp',
+    'run/filming.cpp',
+    'run/run.cpp',
     'view/camera.cpp',
     'view/engine_thread.cpp',
     'view/game.cpp',
     'view/player.cpp',
+    'view/view.cpp',
     'view/viewer.cpp',
     sdl2_dep.found() ? 'view/window.cpp' : 'view/window_absent.cpp',
-    'world.cpp',
-    cpp_args: [version_flag, compiler_flag],
-    link_whole: per_cell_library,
-    dependencies: [json_dep, life_dep, patterns_dep, pictures_dep, sdl2_dep, threads_dep, worker_dep],
+    dependencies: [app_deps, sdl2_dep],
     override_options: ['optimization=0'],
   ),
-  dependencies: [life_dep, patterns_dep, pictures_dep],
-)
+  static_library(
+    'bench',
+    'bench/bench.cpp',
+    'bench/ceilings.cpp',
+    'bench/data.cpp',
+    'bench/machine.cpp',
+    'bench/measure.cpp',
+    'bench/table.cpp',
+    'bench/timeline.cpp',
+    'lesson_engine.cpp',  # It shares the JSON library, which is slow to compile.
+    dependencies: [app_deps, json_dep],
+    override_options: ['optimization=0'],
+  ),
+]
+app_dep = declare_dependency(link_with: app_libraries, dependencies: [app_deps, sdl2_dep])
 
 life_program = executable(
   'life',
   'main.cpp',
-  cpp_args: version_flag,
   dependencies: [app_dep, cli11_dep],
   override_options: ['optimization=0'],
   install: true,

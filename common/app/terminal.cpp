@@ -4,12 +4,13 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <cmath>
 #include <condition_variable>
 #include <cstdio>
 #include <utility>
+
+#include "emulator/format.hpp"
 
 namespace life::app {
 namespace {
@@ -48,9 +49,7 @@ std::string duration_text(std::chrono::duration<double> time) {
   // Three significant digits, down to a tenth of a microsecond.
   const int decimals =
       std::clamp(2 - static_cast<int>(std::floor(std::log10(number + 1e-9))), 0, 4);
-  std::array<char, 32> text{};
-  std::snprintf(text.data(), text.size(), "%.*f %s", decimals, number, in_seconds ? "s" : "ms");
-  return text.data();
+  return fmt::format("{:.{}f} {}", number, decimals, in_seconds ? "s" : "ms");
 }
 
 StatusLine::StatusLine()
@@ -64,13 +63,12 @@ void StatusLine::set(std::string doing) {
 
 void StatusLine::set_generation(std::int64_t generation, std::int64_t generations) {
   constexpr std::size_t bar_length = 24;
-  std::string line =
-      "generation " + std::to_string(generation) + " of " + std::to_string(generations);
+  std::string line = fmt::format("generation {} of {}", generation, generations);
   const double done =
       generation == 0 ? 0 : static_cast<double>(generation) / static_cast<double>(generations);
   if (done > 0) {
     const double spent = std::chrono::duration<double>(Clock::now() - started_).count();
-    line += ", " + std::to_string(std::llround(std::ceil(spent * (1 / done - 1)))) + " s left";
+    line += fmt::format(", {:.0f} s left", std::ceil(spent * (1 / done - 1)));
   }
   const auto filled = static_cast<std::size_t>(done * bar_length);
   const std::string bar = std::string(filled, '#') + std::string(bar_length - filled, '.');
@@ -83,7 +81,7 @@ void StatusLine::keep_showing(const std::stop_token& stop) {
   const std::chrono::milliseconds interval = on_terminal_ ? 200ms : 10s;
   while (!stopped.wait_for(lock, stop, interval, [&] { return stop.stop_requested(); })) {
     const auto spent = std::chrono::duration_cast<std::chrono::seconds>(Clock::now() - started_);
-    std::string line = on_one_line(doing_) + " (" + std::to_string(spent.count()) + " s so far)";
+    std::string line = fmt::format("{} ({} s so far)", on_one_line(doing_), spent.count());
     if (on_terminal_) {
       line.resize(
           std::min(line.size(), terminal_columns() - 1));  // A wrapped one cannot be redrawn.

@@ -2,15 +2,11 @@ emulator_headers = include_directories('include', is_system: true)
 
 # Only code that runs for every access is optimised. The rest should build quickly.
 unoptimised = ['optimization=0']
-heavy_headers = 'precompiled/heavy_headers.hpp'
-# With that header's folder, where a linter that cannot read g++'s precompiled one looks for it.
-own_includes = [common_include, include_directories('precompiled')]
 
 # ---- What a program is linked with ----
 
 library_settings = {
-  'include_directories': [own_includes, emulator_headers],
-  'cpp_pch': heavy_headers,
+  'include_directories': [common_include, emulator_headers],
   'cpp_args': ['-DCUDA_EMULATOR_RUNTIME', '-fno-semantic-interposition'],
   'dependencies': [boost_context_dep, fmt_dep, zlib_dep],
 }
@@ -97,8 +93,7 @@ rewriter_dep = declare_dependency(
     'source/rewriter/rewrite.cpp',
     'source/rewriter/source_rules.cpp',
     'source/rewriter/tokens.cpp',
-    include_directories: own_includes,
-    cpp_pch: heavy_headers,
+    include_directories: common_include,
     dependencies: fmt_dep,
     override_options: unoptimised,
   ),
@@ -113,8 +108,7 @@ emulator_driver = executable(
   'driver/preprocessed.cpp',
   'driver/system.cpp',
   cpp_args: '-DCUDA_EMULATOR_SOURCES="@0@"'.format(meson.current_source_dir()),
-  include_directories: own_includes,
-  cpp_pch: heavy_headers,
+  include_directories: common_include,
   dependencies: [fmt_dep, rewriter_dep],
   override_options: unoptimised,
 )

@@ -8,8 +8,8 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from grading import paths
 from grading.classroom.sandbox import Confinement
+from grading.system import paths
 
 # Points are not among these: a verdict holds a share, so changing points regrades nothing.
 _GRADER = ("meson.build", "common", "grading", "tests/lessons")

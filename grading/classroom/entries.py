@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import IO, Literal, TypeAlias
 
 from grading.documents.text import file_name
-from grading.faults import explained, scratch_folder
+from grading.system.faults import explained, scratch_folder
 
 MEBIBYTE = 1 << 20
 LARGEST_ZIP_INDEX = 32 * MEBIBYTE

@@ -7,8 +7,8 @@ import re
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from grading.manifest import Lesson
-from grading.starter import digest_of, read_source, starter_digests, starter_text
+from grading.lessons.manifest import Lesson
+from grading.lessons.starter import digest_of, read_source, starter_digests, starter_text
 
 # For a digest of a file or of a part of one, the name of the lesson that it comes from.
 Marks: TypeAlias = dict[str, str]

@@ -8,7 +8,7 @@ from grading.classroom.selection import Submission
 from grading.classroom.students import Student
 from grading.classroom.verdict import MISSING, REFUSED, UNDECIDED, Timing, Verdict
 from grading.documents.text import number
-from grading.manifest import Lesson
+from grading.lessons.manifest import Lesson
 
 
 @dataclass(frozen=True)

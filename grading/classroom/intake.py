@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from grading import paths
 from grading.classroom.entries import DiskEntry, Entry, UnreadableError
 from grading.classroom.selection import Selector, Submission
 from grading.classroom.students import Student, Upload, plain_upload, platform_upload
 from grading.documents.text import comparable
-from grading.errors import CourseError
-from grading.manifest import Lesson
-from grading.progress_bar import ProgressBar
+from grading.lessons.manifest import Lesson
+from grading.system import paths
+from grading.system.errors import CourseError
+from grading.system.progress_bar import ProgressBar
 
 
 def _is_one_submission(entries: Sequence[Entry], course: Sequence[Lesson]) -> bool:

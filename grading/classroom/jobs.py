@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from grading import paths
 from grading.classroom import one_file
 from grading.classroom.conditions import Conditions
 from grading.classroom.no_sandbox import no_sandbox
@@ -20,11 +19,12 @@ from grading.classroom.sandbox import clean_environment
 from grading.classroom.store import Store
 from grading.classroom.verdict import UNDECIDED, Verdict
 from grading.documents.text import printable
-from grading.errors import CourseError
-from grading.faults import SCRATCH, explained, scratch_folder
-from grading.interrupts import stop_if_interrupted
-from grading.manifest import Lesson
-from grading.progress_bar import ProgressBar
+from grading.lessons.manifest import Lesson
+from grading.system import paths
+from grading.system.errors import CourseError
+from grading.system.faults import SCRATCH, explained, scratch_folder
+from grading.system.interrupts import stop_if_interrupted
+from grading.system.progress_bar import ProgressBar
 
 # The checker stops a student's program long before this. It is here for a fault in the checker.
 GIVE_UP_SECONDS = 600

@@ -6,15 +6,15 @@ import shlex
 import tempfile
 from pathlib import Path
 
-from grading import paths
-from grading.check import CheckOptions, check_lesson
 from grading.classroom.verdict import Timing
 from grading.documents.text import printable
-from grading.handover import LIFE, BuiltLesson
-from grading.harness import Harness
-from grading.manifest import Lesson
-from grading.process import run_limited
-from grading.recipe import Flavour
+from grading.lessons.manifest import Lesson
+from grading.life.handover import LIFE, BuiltLesson
+from grading.system import paths
+from grading.system.process import run_limited
+from grading.toolchain.harness import Harness
+from grading.toolchain.recipe import Flavour
+from grading.verdicts.check import CheckOptions, check_lesson
 
 _SIDE = 8192
 _GENERATIONS = 10

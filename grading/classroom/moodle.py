@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from grading import paths
 from grading.classroom.gradebook import Grade
 from grading.classroom.selection import Submission
 from grading.classroom.students import Student
@@ -18,7 +17,8 @@ from grading.documents.tables import (
     table_bytes,
 )
 from grading.documents.text import comparable, number, printable
-from grading.errors import CourseError
+from grading.system import paths
+from grading.system.errors import CourseError
 
 GRADE_COLUMN = "Grade"
 _COMMENT_START = "Points by lesson:"

@@ -4,7 +4,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from grading.errors import CourseError
+from grading.system.errors import CourseError
 
 APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 # What bwrap says when it is given a user namespace, but none of the rights in it.

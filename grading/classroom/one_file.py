@@ -12,24 +12,24 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from grading import paths
-from grading.check import CheckOptions, check_lesson
 from grading.classroom import sandbox
 from grading.classroom.measure import measure
 from grading.classroom.store import Store
 from grading.classroom.verdict import PICTURE, Timing, Verdict
-from grading.compile_errors import BuildError
-from grading.cuda_tools import find_cuda_tools
 from grading.documents.text import printable
-from grading.faults import SCRATCH, MachineError, explained, scratch_folder
-from grading.harness import Harness
-from grading.interrupts import Interrupted, collect_orphans, stopping_on_signals
-from grading.lesson_file import NOT_TEXT
-from grading.manifest import find_lesson, load_lessons
-from grading.process import run_limited
-from grading.recipe import COMPILE_SECONDS, Flavour, build_worker
-from grading.report import checklist
-from grading.results import LessonResult, Status, share
+from grading.lessons.manifest import find_lesson, load_lessons
+from grading.system import paths
+from grading.system.faults import SCRATCH, MachineError, explained, scratch_folder
+from grading.system.interrupts import Interrupted, collect_orphans, stopping_on_signals
+from grading.system.process import run_limited
+from grading.toolchain.compile_errors import BuildError
+from grading.toolchain.cuda_tools import find_cuda_tools
+from grading.toolchain.harness import Harness
+from grading.toolchain.lesson_file import NOT_TEXT
+from grading.toolchain.recipe import COMPILE_SECONDS, Flavour, build_worker
+from grading.verdicts.check import CheckOptions, check_lesson
+from grading.verdicts.report import checklist
+from grading.verdicts.results import LessonResult, Status, share
 
 LONGEST_FEEDBACK = 8000
 NO_SANDBOX = "no-sandbox"

@@ -10,7 +10,7 @@ from grading.classroom.selection import numbered_lesson
 from grading.classroom.students import Platform, Student
 from grading.documents.tables import Row, Table, parse_number, read_table
 from grading.documents.text import comparable, number, printable
-from grading.manifest import Lesson
+from grading.lessons.manifest import Lesson
 
 COLUMNS = ("student", "lesson", "points", "reason")
 # In place of a lesson: points added to the total, such as a late penalty or written answers.

@@ -12,7 +12,7 @@ from grading.classroom.results_folder import FEEDBACK, NOT_TAKEN
 from grading.classroom.verdict import MISSING
 from grading.documents.markup import Content, Markup, page, row, table, tag
 from grading.documents.text import count, number
-from grading.manifest import Lesson
+from grading.lessons.manifest import Lesson
 
 MISTAKES_SHOWN = 5
 HISTOGRAM_BARS = 10

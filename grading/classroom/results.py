@@ -11,7 +11,7 @@ from grading.classroom.conditions import Conditions
 from grading.classroom.gradebook import Grade
 from grading.classroom.students import Student
 from grading.classroom.verdict import Timing
-from grading.manifest import Lesson
+from grading.lessons.manifest import Lesson
 
 
 @dataclass(frozen=True)

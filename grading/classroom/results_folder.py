@@ -9,15 +9,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from grading import paths
 from grading.classroom import overrides
 from grading.classroom.conditions import Conditions
 from grading.classroom.settings import Remembered
 from grading.classroom.store import Store
 from grading.classroom.students import Student, is_platform_name
 from grading.documents.tables import Table, read_table, table_bytes
-from grading.errors import CourseError
-from grading.files import write_atomically, write_if_changed
+from grading.system import paths
+from grading.system.errors import CourseError
+from grading.system.files import write_atomically, write_if_changed
 
 # Stands for the whole folder: run.json, the columns of grades.csv and those of overrides.csv.
 FORMAT = 1

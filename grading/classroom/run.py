@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from grading.check import DEFAULT_SEED
 from grading.classroom import results_folder, slurm, summary
 from grading.classroom.conditions import Conditions
 from grading.classroom.giveaways import foreign_marks
@@ -23,12 +22,13 @@ from grading.classroom.selection import Selector, Submission
 from grading.classroom.settings import Remembered
 from grading.classroom.timing import gpu_name, recall_timings, time_class
 from grading.documents.text import count
-from grading.errors import CourseError
-from grading.handover import LIFE
-from grading.harness import built_harness
-from grading.manifest import Lesson, graded_lessons, load_lessons
+from grading.lessons.manifest import Lesson, graded_lessons, load_lessons
+from grading.lessons.starter import starter_text
+from grading.life.handover import LIFE
 from grading.setup import ensure_optional
-from grading.starter import starter_text
+from grading.system.errors import CourseError
+from grading.toolchain.harness import built_harness
+from grading.verdicts.check import DEFAULT_SEED
 
 
 @dataclass(frozen=True)

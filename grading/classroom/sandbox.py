@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from grading import nvcc
+from grading.toolchain import nvcc
 
 # "other-user" is for a container, such as Gradescope's, where root cannot use bubblewrap.
 Confinement: TypeAlias = Literal["bubblewrap", "other-user", "none"]

@@ -12,7 +12,7 @@ from grading.classroom.giveaways import Marks, giveaway
 from grading.classroom.search import Candidate, LeftOut, Search, TooMuchError, shown
 from grading.classroom.students import Student, Upload
 from grading.classroom.written import kept_name
-from grading.manifest import Lesson
+from grading.lessons.manifest import Lesson
 
 LARGEST_ARCHIVES = 512 * MEBIBYTE  # All of one student's zip files together.
 MOST_ENTRIES = 100_000

@@ -17,17 +17,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from grading import paths
 from grading.classroom.conditions import Conditions
 from grading.classroom.jobs import Grader, Job
 from grading.classroom.store import Store
 from grading.classroom.verdict import Verdict
-from grading.cores import usable_cores
-from grading.errors import CourseError
-from grading.faults import explained
-from grading.files import write_atomically
-from grading.interrupts import Interrupted, stopping_on_signals
-from grading.progress_bar import ProgressBar
+from grading.system import paths
+from grading.system.cores import usable_cores
+from grading.system.errors import CourseError
+from grading.system.faults import explained
+from grading.system.files import write_atomically
+from grading.system.interrupts import Interrupted, stopping_on_signals
+from grading.system.progress_bar import ProgressBar
 
 DEFAULT_TASKS = 32
 _MINUTES_A_JOB = 2

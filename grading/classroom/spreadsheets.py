@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from grading.classroom.gradebook import Grade
 from grading.documents.text import number
-from grading.manifest import Lesson
+from grading.lessons.manifest import Lesson
 
 
 def grade_rows(grades: Sequence[Grade], lessons: Sequence[Lesson]) -> Iterator[list[str]]:

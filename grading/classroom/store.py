@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from grading.classroom.verdict import Timing, Verdict
-from grading.files import write_atomically, write_if_changed
+from grading.system.files import write_atomically, write_if_changed
 
 Finding = TypeVar("Finding", Verdict, Timing)
 

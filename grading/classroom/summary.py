@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from grading import paths
 from grading.classroom import results_folder
 from grading.classroom.gradebook import Grade
 from grading.classroom.moodle import FilledWorksheet
 from grading.classroom.students import Student
 from grading.documents.text import count
+from grading.system import paths
 
 _SHOWN = 10
 

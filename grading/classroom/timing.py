@@ -7,10 +7,10 @@ from grading.classroom.jobs import Grader, GraderFailedError, Job
 from grading.classroom.measure import WORKLOAD
 from grading.classroom.results import GpuRun
 from grading.classroom.verdict import Timing
-from grading.cuda_tools import find_cuda_tools
-from grading.errors import CourseError
-from grading.harness import Harness
-from grading.manifest import Lesson
+from grading.lessons.manifest import Lesson
+from grading.system.errors import CourseError
+from grading.toolchain.cuda_tools import find_cuda_tools
+from grading.toolchain.harness import Harness
 
 
 def gpu_name(harness: Harness) -> str:

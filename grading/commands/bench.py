@@ -5,14 +5,15 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from grading import paths
 from grading.command import Commands, add_life_command
-from grading.comparison.report import check_report_target, write_report
-from grading.comparison.saved import read_saved
-from grading.errors import CourseError
-from grading.handover import LIFE, hand_over, prepare_life
-
-_RECORDED = paths.ROOT / "docs/timings.md"
+from grading.life.handover import LIFE, hand_over, prepare_life
+from grading.system import paths
+from grading.system.errors import CourseError
+from grading.timings.bench_page import bench_page
+from grading.timings.layout import LAYOUTS
+from grading.timings.recorded import NOTICE, RECORDING, recorded_runs
+from grading.timings.report import check_report_target, write_report
+from grading.timings.saved import read_saved
 
 
 def register(commands: Commands) -> None:
@@ -27,15 +28,17 @@ def register(commands: Commands) -> None:
     )
 
 
-def _recorded_table() -> str:
-    """The first section of the page is the one place where these figures stand."""
-    section = _RECORDED.read_text(encoding="utf-8").split("\n## ")[1].partition("\n")[2]
-    return f"Recorded on an H100, not measured on this machine.\n{section}"
+def _recorded(form: str | None) -> str:
+    if form == "json":
+        return RECORDING.read_text(encoding="utf-8")
+    if form not in (None, *LAYOUTS):
+        raise CourseError(f"--recorded takes --format table, md or json, not {form!r}")
+    return f"{NOTICE}\n\n{bench_page(recorded_runs(), LAYOUTS[form or 'table'])}"
 
 
-def _files_to_write(arguments: list[str]) -> argparse.Namespace:
+def _own_options(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    for option in ("--html", "--save"):
+    for option in ("--html", "--save", "--format"):
         parser.add_argument(option, nargs="?")  # `life` explains a missing value.
     return parser.parse_known_args(arguments)[0]
 
@@ -56,11 +59,11 @@ def _measure_and_report(arguments: list[str], page: Path) -> int:
 
 
 def _run(options: argparse.Namespace) -> int:
-    files = _files_to_write(options.arguments)
+    files = _own_options(options.arguments)
     if "--recorded" in options.arguments:
         if files.html is not None or files.save is not None:
             raise CourseError("--recorded measures nothing, so there is nothing to save or draw")
-        print(_recorded_table())
+        print(_recorded(files.format), end="")
         return 0
     if files.html is None:
         hand_over("bench", options.arguments, every_lesson=True)

@@ -2,15 +2,18 @@
 
 import argparse
 
-from grading import paths, report
-from grading.check import DEFAULT_SEED
-from grading.checkout import CheckoutGrader, Graded
 from grading.command import Commands, add_command, seed_number
-from grading.cuda_tools import find_cuda_tools
-from grading.debrief import debrief
-from grading.harness import built_harness
-from grading.manifest import Lesson, find_lesson, load_lessons
-from grading.style import Style
+from grading.lessons.manifest import Lesson, find_lesson, load_lessons
+from grading.system import paths
+from grading.system.progress_bar import ProgressBar
+from grading.system.style import Style
+from grading.toolchain.cuda_tools import find_cuda_tools
+from grading.toolchain.harness import built_harness
+from grading.verdicts import report
+from grading.verdicts.check import DEFAULT_SEED
+from grading.verdicts.checkout import CheckoutGrader, Graded
+from grading.verdicts.debrief import debrief
+from grading.verdicts.results import LessonResult
 
 
 def register(commands: Commands) -> None:
@@ -40,14 +43,29 @@ def _after(lesson: Lesson, course: list[Lesson]) -> str:
     return f"read {paths.shown(later[0].folder / 'README.md')}"
 
 
-def _report(graded: Graded, course: list[Lesson], *, alone: bool, solution: bool) -> str:
+def _among_others(graded: Graded) -> str:
     lesson, result = graded.lesson, graded.result
-    step, after = "", ""
-    if not result.all_passed:
-        step = report.mend_and(lesson, result)
-    elif alone:
-        step, after = _after(lesson, course), "" if solution else debrief(lesson, result)
-    return report.full_report(lesson, result, step, after=after, style=Style.for_output())
+    step = "" if result.all_passed else report.mend_and(lesson, result)
+    text = report.full_report(lesson, result, step, style=Style.for_output())
+    return f"{text}\n" if "\n" in text else text
+
+
+def _check_alone(grader: CheckoutGrader, lesson: Lesson, course: list[Lesson]) -> LessonResult:
+    """The points are shown as soon as they are known, and what nvcc says when it arrives."""
+    style, has_begun = Style.for_output(), False
+    with ProgressBar("Grading", 1) as bar:
+
+        def begin(result: LessonResult) -> None:
+            nonlocal has_begun
+            bar.print(f"{report.emulators_verdict(result, style)}\n")
+            has_begun = True
+
+        result = grader.grade(lesson, begin).result
+    step, after = report.mend_and(lesson, result), ""
+    if result.all_passed:
+        step, after = _after(lesson, course), "" if grader.solution else debrief(lesson, result)
+    print(report.full_report(lesson, result, step, after=after, style=style, has_begun=has_begun))
+    return result
 
 
 def _run(options: argparse.Namespace) -> int:
@@ -59,13 +77,13 @@ def _run(options: argparse.Namespace) -> int:
     grader = CheckoutGrader(
         harness, find_cuda_tools(harness), options.solution, options.seed, options.gpu_sanitize
     )
-    alone = len(lessons) == 1
+    if len(lessons) == 1 and not options.json:
+        return 0 if _check_alone(grader, lessons[0], course).all_passed else 1
     results = []
     for graded in grader.grade_all(lessons):
         results.append(graded.result)
         if not options.json:
-            text = _report(graded, course, alone=alone, solution=options.solution)
-            print(text, end="\n" if alone or "\n" not in text else "\n\n", flush=True)
+            print(_among_others(graded), flush=True)
     if options.json:
         print(report.as_json(results, options.seed))
     return 0 if all(result.all_passed for result in results) else 1

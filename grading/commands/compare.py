@@ -5,10 +5,10 @@ import sys
 from pathlib import Path
 
 from grading.command import Commands, add_command
-from grading.comparison.formats import FORMATS
-from grading.comparison.lineup import compare
-from grading.comparison.report import check_report_target, write_report
-from grading.comparison.saved import read_saved
+from grading.timings.formats import FORMATS
+from grading.timings.lineup import compare
+from grading.timings.report import check_report_target, write_report
+from grading.timings.saved import read_saved
 
 
 def register(commands: Commands) -> None:

@@ -7,16 +7,16 @@ import textwrap
 from contextlib import suppress
 from pathlib import Path
 
-from grading import paths
 from grading.command import Commands, add_command
-from grading.cores import usable_cores
-from grading.cuda_tools import CudaTools, dotted, examine_cuda
-from grading.gpu_driver import find_driver
-from grading.nvcc import Nvcc, TooOldError, TrialError
 from grading.setup import requirements
 from grading.setup.build import chosen_options
 from grading.setup.packages import advice
-from grading.style import Style
+from grading.system import paths
+from grading.system.cores import usable_cores
+from grading.system.style import Style
+from grading.toolchain.cuda_tools import CudaTools, dotted, examine_cuda
+from grading.toolchain.gpu_driver import find_driver
+from grading.toolchain.nvcc import Nvcc, TooOldError, TrialError
 
 _NVIDIA, _GRAPHICS = "0x10de", "0x03"  # PCI's numbers for the maker, and for the class of device.
 

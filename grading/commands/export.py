@@ -4,14 +4,14 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from grading import paths
-from grading.check import DEFAULT_SEED
 from grading.command import Commands, add_command, seed_number
-from grading.errors import CourseError
 from grading.export import gradescope, release
 from grading.export.student import ALL_HINTS, earlier_options, student_release
-from grading.files import check_zip_target, write_atomically
-from grading.manifest import find_lesson, graded_lessons, load_lessons
+from grading.lessons.manifest import find_lesson, graded_lessons, load_lessons
+from grading.system import paths
+from grading.system.errors import CourseError
+from grading.system.files import check_zip_target, write_atomically
+from grading.verdicts.check import DEFAULT_SEED
 
 
 def register(commands: Commands) -> None:

@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from grading.command import Commands, add_command, positive_integer, seed_number
-from grading.cores import usable_cores
-from grading.errors import CourseError
+from grading.system.cores import usable_cores
+from grading.system.errors import CourseError
 
 
 def _points(text: str) -> float:

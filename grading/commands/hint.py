@@ -4,11 +4,11 @@ import argparse
 import re
 from pathlib import Path
 
-from grading import paths
-from grading.checkout import remembering_grader
 from grading.command import Commands, add_command, positive_integer
-from grading.errors import CourseError
-from grading.manifest import Lesson, find_lesson, load_lessons
+from grading.lessons.manifest import Lesson, find_lesson, load_lessons
+from grading.system import paths
+from grading.system.errors import CourseError
+from grading.verdicts.checkout import remembering_grader
 
 
 def register(commands: Commands) -> None:

@@ -3,14 +3,14 @@
 import argparse
 import textwrap
 
-from grading import report
-from grading.checkout import Graded, remembering_grader
 from grading.command import Commands, add_command
-from grading.cuda_tools import CudaTools
-from grading.debrief import debrief
-from grading.manifest import load_lessons, parts_of
-from grading.results import LessonResult, Status
-from grading.style import Style
+from grading.lessons.manifest import load_lessons, parts_of
+from grading.system.style import Style
+from grading.toolchain.cuda_tools import CudaTools
+from grading.verdicts import report
+from grading.verdicts.checkout import Graded, remembering_grader
+from grading.verdicts.debrief import debrief
+from grading.verdicts.results import LessonResult, Status
 
 
 def register(commands: Commands) -> None:

@@ -3,11 +3,11 @@
 import argparse
 import shlex
 
-from grading import paths
-from grading.backups import replace_student_file
 from grading.command import Commands, add_command
-from grading.manifest import find_lesson, load_lessons
-from grading.starter import starter_text
+from grading.lessons.backups import replace_student_file
+from grading.lessons.manifest import find_lesson, load_lessons
+from grading.lessons.starter import starter_text
+from grading.system import paths
 
 
 def register(commands: Commands) -> None:

@@ -3,7 +3,7 @@
 import argparse
 
 from grading.command import Commands, add_life_command
-from grading.handover import hand_over
+from grading.life.handover import hand_over
 from grading.setup import ensure_optional
 
 

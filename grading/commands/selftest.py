@@ -2,11 +2,11 @@
 
 import argparse
 
-from grading import paths
 from grading.command import Commands, add_command, positive_integer
-from grading.cores import usable_cores
-from grading.errors import CourseError
 from grading.setup import ensure_built
+from grading.system import paths
+from grading.system.cores import usable_cores
+from grading.system.errors import CourseError
 
 
 def register(commands: Commands) -> None:

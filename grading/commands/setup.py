@@ -2,12 +2,12 @@
 
 import argparse
 
-from grading import paths
 from grading.command import Commands, add_command
-from grading.editor import write_compile_commands
 from grading.setup import ensure_built, ensure_optional
 from grading.setup.packages import install_missing
 from grading.setup.requirements import OPTIONAL, REQUIRED
+from grading.system import paths
+from grading.toolchain.editor import write_compile_commands
 
 
 def register(commands: Commands) -> None:

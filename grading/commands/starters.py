@@ -6,17 +6,23 @@ import subprocess
 import sys
 from pathlib import Path
 
-from grading import paths
-from grading.checkout import CheckoutGrader
 from grading.command import Commands, add_command
-from grading.cuda_tools import CudaTools
-from grading.debrief import counts_file, recorded_counts
-from grading.errors import CourseError
-from grading.files import write_together
-from grading.harness import built_harness
-from grading.manifest import Lesson, load_lessons
-from grading.results import Status
-from grading.starter import digests_file, is_untouched, read_source, starter_digests, starter_text
+from grading.lessons.manifest import Lesson, load_lessons
+from grading.lessons.starter import (
+    digests_file,
+    is_untouched,
+    read_source,
+    starter_digests,
+    starter_text,
+)
+from grading.system import paths
+from grading.system.errors import CourseError
+from grading.system.files import write_together
+from grading.toolchain.cuda_tools import CudaTools
+from grading.toolchain.harness import built_harness
+from grading.verdicts.checkout import CheckoutGrader
+from grading.verdicts.debrief import counts_file, recorded_counts
+from grading.verdicts.results import Status
 
 
 def register(commands: Commands) -> None:

@@ -5,16 +5,16 @@ import io
 import zipfile
 from pathlib import Path
 
-from grading import paths
 from grading.classroom.search import LARGEST_FILE
 from grading.classroom.written import LARGEST_DOCUMENT, is_written_answer
 from grading.command import Commands, add_command
-from grading.compile_errors import BuildError
-from grading.errors import CourseError
-from grading.files import check_zip_target, write_atomically
-from grading.lesson_file import read_lesson_file
-from grading.manifest import Lesson, load_lessons
-from grading.starter import is_untouched, read_source
+from grading.lessons.manifest import Lesson, load_lessons
+from grading.lessons.starter import is_untouched, read_source
+from grading.system import paths
+from grading.system.errors import CourseError
+from grading.system.files import check_zip_target, write_atomically
+from grading.toolchain.compile_errors import BuildError
+from grading.toolchain.lesson_file import read_lesson_file
 
 # Marks an archive as one that a later `submit` may replace.
 _COMMENT = b"CUDA Life submission, format 1"

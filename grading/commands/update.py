@@ -3,11 +3,11 @@
 import argparse
 from pathlib import Path
 
-from grading import paths
 from grading.command import Commands, add_command
-from grading.errors import CourseError
 from grading.export.release import install, is_release, read_release, recorded_options
-from grading.manifest import load_lessons
+from grading.lessons.manifest import load_lessons
+from grading.system import paths
+from grading.system.errors import CourseError
 
 
 def register(commands: Commands) -> None:

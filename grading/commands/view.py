@@ -4,9 +4,9 @@ import argparse
 import os
 
 from grading.command import Commands, add_life_command
-from grading.errors import CourseError
-from grading.handover import hand_over
+from grading.life.handover import hand_over
 from grading.setup import ensure_optional
+from grading.system.errors import CourseError
 
 _DISPLAYS = ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER")
 

@@ -3,15 +3,16 @@
 import argparse
 import signal
 
-from grading import paths, report
-from grading.checkout import CheckoutGrader, remembering_grader
 from grading.command import Commands, add_command
-from grading.debrief import debrief
-from grading.interrupts import Interrupted
-from grading.manifest import Lesson, find_lesson, load_lessons
-from grading.results import Status
-from grading.saves import Saves
-from grading.style import Style, is_screen
+from grading.lessons.manifest import Lesson, find_lesson, load_lessons
+from grading.system import paths
+from grading.system.interrupts import Interrupted
+from grading.system.style import Style, is_screen
+from grading.verdicts import report
+from grading.verdicts.checkout import CheckoutGrader, remembering_grader
+from grading.verdicts.debrief import debrief
+from grading.verdicts.results import LessonResult, Status
+from grading.verdicts.saves import Saves
 
 _CLEAR_SCREEN = "\033[H\033[2J"
 
@@ -42,9 +43,17 @@ def _moving_on(grader: CheckoutGrader, passed: Lesson, course: list[Lesson]) -> 
     return f"go on with {file} ({report.state(unfinished.result)})"
 
 
+def _show_early(result: LessonResult) -> None:
+    """Only where the whole report will replace it."""
+    if is_screen():
+        style = Style.for_output()
+        verdict = report.emulators_verdict(result, style)
+        print(f"{_CLEAR_SCREEN}{verdict}\n\n{style.faint('Waiting for nvcc...')}", flush=True)
+
+
 def _screen(course: list[Lesson], wanted: Lesson | None) -> str:
     grader = remembering_grader()  # Each time, in case the course has been updated meanwhile.
-    graded = grader.grade(wanted) if wanted else grader.first_unfinished(course)
+    graded = grader.grade(wanted, _show_early) if wanted else grader.first_unfinished(course)
     if graded is None:
         return report.ALL_DONE
     lesson, result, style = graded.lesson, graded.result, Style.for_output()

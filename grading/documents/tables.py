@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
-from grading import paths
 from grading.documents.text import comparable
-from grading.errors import CourseError
+from grading.system import paths
+from grading.system.errors import CourseError
 
 LARGEST_TABLE = 16 << 20
 _SEPARATORS = ",;\t|"

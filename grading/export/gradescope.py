@@ -9,16 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from grading.classroom.giveaways import foreign_marks
-from grading.errors import CourseError
 from grading.export.release import File, Release
 from grading.export.student import student_release
-from grading.manifest import MANIFEST, Lesson, load_lessons
+from grading.lessons.manifest import MANIFEST, Lesson, load_lessons
+from grading.system.errors import CourseError
 
 SETTINGS = "gradescope.json"
 FORMAT = 1
 COMMENT = b"CUDA Life autograder"
 _SCRIPTS = Path(__file__).with_name("autograder")
-_NEEDED = ("common/", "grading/", "tests/lessons/", "meson.build", "LICENSE")
+WHOLE_COURSE = "lessons/whole-course.json"
+_NEEDED = ("common/", "course", "grading/", "lessons/course.json", "meson", "tests/", "LICENSE")
 
 
 def earlier_options(archive: Path) -> dict[str, Any]:
@@ -51,7 +52,7 @@ def autograder_files(graded: Sequence[Lesson], seed: int, *, were_named: bool = 
         if name.startswith(_NEEDED) or name.endswith(("/.starter", "/.starter-digests"))
     }
     # With every lesson named, a file for one that is not graded is not taken for a misplaced one.
-    files["course/lessons/course.json"] = File(MANIFEST.read_bytes())
+    files[f"course/{WHOLE_COURSE}"] = File(MANIFEST.read_bytes())
     files[f"course/{SETTINGS}"] = File(f"{json.dumps(settings, indent=2)}\n".encode())
     for script in ("setup.sh", "run_autograder"):
         files[script] = File((_SCRIPTS / script).read_bytes(), executable=True)

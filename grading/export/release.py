@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeAlias
 
-from grading import paths
-from grading.errors import CourseError
-from grading.files import write_atomically, write_if_changed
+from grading.system import paths
+from grading.system.errors import CourseError
+from grading.system.files import write_atomically, write_if_changed
 
 RECORD = ".release.json"
 FORMAT = 1

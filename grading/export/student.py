@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from grading import paths
-from grading.debrief import counts_file
 from grading.export.release import File, Release, is_release, recorded_options
-from grading.manifest import MANIFEST, Lesson, load_lessons
-from grading.starter import digests_file, starter_text
+from grading.lessons.manifest import MANIFEST, Lesson, load_lessons
+from grading.lessons.starter import digests_file, starter_text
+from grading.system import paths
+from grading.verdicts.debrief import counts_file
 
 ALL_HINTS = 3
 
@@ -37,9 +37,9 @@ _FOLDERS = {
     ".devcontainer": ("*.json",),
     "common": (*_CPP, "*.rle", "unsupported.txt"),
     "docs": ("*.md", "*.cpp", "*.hpp", "*.cu", "*.json", "*.ipynb", *_PAGES),
-    "grading": ("*.py", "*.sh", "*.css", "*.json.in", "Makefile", "run_autograder"),
+    "grading": ("*.py", "*.sh", "*.css", "*.json.in", "run_autograder"),
     "tests/common": _CPP,
-    "tests/lessons/suite": _CPP,
+    "tests/lessons/pch": _CPP,
 }
 # The notebook edits this lesson's kernel, which is the answer to the lesson before it.
 _NOTEBOOK, _NOTEBOOK_LESSON = "docs/notebook.ipynb", "04"

@@ -2,20 +2,21 @@
 
 from pathlib import Path
 
-from grading import paths, report
-from grading.backups import replace_student_file
-from grading.check import CheckOptions, check_lesson
-from grading.checkout import work_dir
-from grading.cuda_tools import find_cuda_tools
-from grading.errors import CourseError
-from grading.files import write_if_changed
-from grading.handover import LIFE, BuiltLesson, Candidate, build_lesson
-from grading.harness import built_harness
-from grading.manifest import find_lesson, load_lessons
+from grading.lessons.backups import replace_student_file
+from grading.lessons.manifest import find_lesson, load_lessons
+from grading.lessons.starter import read_source
+from grading.life.handover import LIFE, BuiltLesson, Candidate, build_lesson
 from grading.notebook.functions import with_functions_replaced
 from grading.notebook.programs import plain_errors
-from grading.results import Status
-from grading.starter import read_source
+from grading.system import paths
+from grading.system.errors import CourseError
+from grading.system.files import write_if_changed
+from grading.toolchain.cuda_tools import find_cuda_tools
+from grading.toolchain.harness import built_harness
+from grading.verdicts import report
+from grading.verdicts.check import CheckOptions, check_lesson
+from grading.verdicts.checkout import work_dir
+from grading.verdicts.results import Status
 
 
 class Draft:

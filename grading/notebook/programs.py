@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from grading.errors import CourseError
-from grading.handover import LIFE
-from grading.harness import built_harness
+from grading.life.handover import LIFE
 from grading.setup import ensure_optional
+from grading.system.errors import CourseError
+from grading.toolchain.harness import built_harness
 
 
 class CellError(CourseError):

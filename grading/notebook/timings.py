@@ -3,9 +3,9 @@
 import itertools
 from dataclasses import dataclass
 
-from grading import paths
-from grading.errors import CourseError
 from grading.notebook.programs import plain_errors, run_program
+from grading.system import paths
+from grading.system.errors import CourseError
 
 _TIME_COLUMN = "Generation ms"
 
@@ -19,7 +19,7 @@ class Timings:
 
     @classmethod
     def read(cls, page: str) -> "Timings":
-        """From the page's first table. The recorded table exists only in this form."""
+        """From the page's first table."""
         lines = itertools.dropwhile(lambda line: _TIME_COLUMN not in line, page.splitlines())
         table = itertools.takewhile(lambda line: line.startswith("|"), lines)
         rows = [[cell.strip() for cell in line.strip("| ").split("|")] for line in table]
@@ -51,4 +51,4 @@ def measure_timings(size: str, *, solution: bool = False) -> Timings:
 @plain_errors()
 def recorded_timings() -> Timings:
     """The solutions' times on an H100, which come with the course."""
-    return _bench("--recorded")
+    return _bench("--recorded", "--format=md")

@@ -10,11 +10,11 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
-from grading import paths
-from grading.errors import CourseError
-from grading.handover import LIFE
+from grading.life.handover import LIFE
 from grading.notebook.draft import Draft
 from grading.notebook.programs import plain_errors, run_program
+from grading.system import paths
+from grading.system.errors import CourseError
 
 Option: TypeAlias = str | int | float | bool | Path
 

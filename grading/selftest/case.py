@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-from grading import paths
+from grading.system import paths
 
 Status: TypeAlias = Literal["passed", "failed", "skipped"]
 

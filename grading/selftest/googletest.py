@@ -6,8 +6,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from grading.errors import CourseError
 from grading.selftest.case import Case, Outcome
+from grading.system.errors import CourseError
 
 ALIAS = "unit-tests"
 

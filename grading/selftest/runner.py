@@ -1,12 +1,18 @@
 """Runs tests side by side and counts how they ended."""
 
 import textwrap
+import time
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 
-from grading.progress_bar import ProgressBar
-from grading.selftest.case import Case, Status
+from grading.selftest.case import Case, Outcome, Status
+from grading.system.progress_bar import ProgressBar
+
+
+def _timed(case: Case) -> tuple[Outcome, float]:
+    started = time.monotonic()
+    return case.run(), time.monotonic() - started
 
 
 def run_cases(cases: Sequence[Case], *, jobs: int, verbose: bool = False) -> Counter[Status]:
@@ -15,16 +21,16 @@ def run_cases(cases: Sequence[Case], *, jobs: int, verbose: bool = False) -> Cou
     pool = ThreadPoolExecutor(jobs)
     try:
         with ProgressBar("Testing", len(cases)) as bar:
-            running = {pool.submit(case.run): case.name for case in cases}
+            running = {pool.submit(_timed, case): case.name for case in cases}
             for future in as_completed(running):
-                name, outcome = running[future], future.result()
+                name, (outcome, seconds) = running[future], future.result()
                 counts[outcome.status] += 1
                 if outcome.status == "failed":
                     bar.print(f"FAILED   {name}\n{textwrap.indent(outcome.detail, '    ')}")
                 elif outcome.status == "skipped":
                     bar.print(f"SKIPPED  {name}: {outcome.detail}")
                 elif verbose:
-                    bar.print(f"ok       {name}")
+                    bar.print(f"ok       {name} ({seconds:.1f} s)")
                 bar.advance()
     finally:
         pool.shutdown(cancel_futures=True)

@@ -14,15 +14,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from grading import paths
-from grading.cores import usable_cores
-from grading.errors import CourseError
-from grading.faults import fault_in_output
-from grading.interrupts import stop_if_interrupted
-from grading.progress_bar import LOG_SECONDS, ProgressBar
 from grading.setup import user_folder
 from grading.setup.packages import install_missing
 from grading.setup.requirements import OPTIONAL, OPTIONAL_LIBRARIES, REQUIRED
+from grading.system import paths
+from grading.system.cores import usable_cores
+from grading.system.errors import CourseError
+from grading.system.faults import fault_in_output
+from grading.system.interrupts import stop_if_interrupted
+from grading.system.progress_bar import LOG_SECONDS, ProgressBar
 
 # Meson remembers where these were, so it must look again when one comes, goes or changes.
 _TOOLS = ("g++", "meson", "ninja")
@@ -57,6 +57,8 @@ def _locked_build_folder() -> Iterator[Path]:
 def _surroundings() -> dict[str, str]:
     """All that a configured folder depends on and Ninja does not watch."""
     found = {"source": str(paths.ROOT), "build": str(paths.build_dir())}
+    # A later release may need a package that is not installed yet.
+    found["requirements"] = ", ".join(requirement.name for requirement in REQUIRED)
     for tool in _TOOLS:
         if location := shutil.which(tool):
             found[tool] = f"{Path(location).resolve()} {Path(location).stat().st_size}"

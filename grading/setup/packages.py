@@ -7,10 +7,10 @@ import subprocess
 import sys
 from collections.abc import Sequence
 
-from grading import paths
-from grading.errors import CourseError
 from grading.setup import user_folder
 from grading.setup.requirements import MESON, OLDEST_MESON, Requirement, missing
+from grading.system import paths
+from grading.system.errors import CourseError
 
 
 def _names(requirements: Sequence[Requirement]) -> str:

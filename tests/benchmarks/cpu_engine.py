@@ -14,8 +14,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from grading import paths
-from grading.cores import usable_cores
+from grading.system import paths
+from grading.system.cores import usable_cores
 
 SIDE = 4096
 GENERATIONS = 1000

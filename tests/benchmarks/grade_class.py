@@ -15,8 +15,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from grading import paths
-from grading.manifest import graded_lessons, load_lessons
+from grading.lessons.manifest import graded_lessons, load_lessons
+from grading.system import paths
 
 
 def write_class(folder, size, lessons):

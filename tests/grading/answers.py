@@ -5,12 +5,12 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from grading import paths
-from grading.check import CheckOptions, check_lesson
-from grading.edits import Edit, read_edits
-from grading.harness import built_harness
-from grading.manifest import Lesson, load_lessons
-from grading.starter import read_source
+from grading.lessons.edits import Edit, read_edits
+from grading.lessons.manifest import Lesson, load_lessons
+from grading.lessons.starter import read_source
+from grading.system import paths
+from grading.toolchain.harness import built_harness
+from grading.verdicts.check import CheckOptions, check_lesson
 
 
 @dataclass(frozen=True)

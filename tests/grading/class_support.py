@@ -10,8 +10,8 @@ import unittest
 import zipfile
 from pathlib import Path
 
-from grading import paths
-from grading.manifest import Lesson, find_lesson, load_lessons
+from grading.lessons.manifest import Lesson, find_lesson, load_lessons
+from grading.system import paths
 
 # A course of their own, so that these tests do not change when an instructor's points do.
 FIRST = Lesson("01-serial-cpu", "Life on the CPU", "life.cpp", 10)

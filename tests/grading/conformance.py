@@ -6,8 +6,8 @@ from pathlib import Path
 
 from emulator_driver import driver
 
-from grading import paths
-from grading.recipe import Flavour
+from grading.system import paths
+from grading.toolchain.recipe import Flavour
 
 FOLDER = paths.ROOT / "tests/conformance"
 PROGRAMS = sorted(FOLDER.glob("*.cu"))

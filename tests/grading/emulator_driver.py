@@ -4,7 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from grading.harness import built_harness
+from grading.toolchain.harness import built_harness
 
 
 def driver() -> Path:

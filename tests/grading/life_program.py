@@ -10,13 +10,13 @@ import unittest
 from dataclasses import asdict
 from pathlib import Path
 
-from grading import paths
-from grading.cuda_tools import CudaTools
-from grading.handover import LIFE, Candidate, build_lesson
-from grading.harness import built_harness
-from grading.manifest import load_lessons
+from grading.lessons.manifest import load_lessons
+from grading.life.handover import LIFE, Candidate, build_lesson
 from grading.setup import ensure_built
 from grading.setup.requirements import OPTIONAL
+from grading.system import paths
+from grading.toolchain.cuda_tools import CudaTools
+from grading.toolchain.harness import built_harness
 
 COURSE = paths.ROOT / "course"
 # No test is judged by its speed. This only ends the wait for something that will never happen.

@@ -2,7 +2,7 @@
 
 from class_support import FILLS, KILLS, real_lesson
 
-from grading.starter import starter_text
+from grading.lessons.starter import starter_text
 
 LESSON = real_lesson(3)
 BLANK = ""

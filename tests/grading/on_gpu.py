@@ -12,11 +12,11 @@ from concurrent.futures import ThreadPoolExecutor
 import conformance
 from answers import grade, known
 
-from grading.cores import usable_cores
-from grading.cuda_tools import find_cuda_tools
-from grading.harness import built_harness
-from grading.manifest import load_lessons, named_lessons
-from grading.results import Status
+from grading.lessons.manifest import load_lessons, named_lessons
+from grading.system.cores import usable_cores
+from grading.toolchain.cuda_tools import find_cuda_tools
+from grading.toolchain.harness import built_harness
+from grading.verdicts.results import Status
 
 
 def record(pool):

@@ -9,10 +9,14 @@ from pathlib import Path
 
 from class_support import FolderTest, real_lesson, write_tree
 
-from grading import backups, checkout, cli, harness, manifest, paths
+from grading import cli
 from grading.commands import hint
-from grading.debrief import counts_file
-from grading.starter import digests_file, starter_text
+from grading.lessons import backups, manifest
+from grading.lessons.starter import digests_file, starter_text
+from grading.system import paths
+from grading.toolchain import harness
+from grading.verdicts import checkout
+from grading.verdicts.debrief import counts_file
 
 
 class DeskTest(FolderTest):

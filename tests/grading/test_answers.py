@@ -4,15 +4,16 @@ import unittest
 
 from answers import for_each, grade, known, lines_named
 
-from grading.report import checklist
-from grading.results import Status
+from grading.verdicts.report import checklist
+from grading.verdicts.results import Status
 
 
 @for_each(known("mistakes"), lambda answer: answer.name)
 class Mistakes(unittest.TestCase):
     def check(self, answer):
         expected, text = answer.edit.fields, answer.text()
-        result = grade(answer.lesson, text)
+        needs_every_check = bool({"marks", "points"} & expected.keys())
+        result = grade(answer.lesson, text, stops_at_first_loss=not needs_every_check)
         self.assertEqual(result.cause, expected["cause"], f"\n{result.feedback}")
         self.assertIn(result.status, (Status.FAILED, Status.DOES_NOT_COMPILE))
         self.assertLess(result.points, result.max_points)

@@ -5,7 +5,7 @@ import re
 import sys
 import unittest
 
-from grading import paths
+from grading.system import paths
 
 PAGE = (paths.ROOT / "docs/architecture.md").read_text()
 ALLOWED = {
@@ -15,8 +15,9 @@ ALLOWED = {
 
 
 def subfolders(top):
-    folders = (paths.ROOT / top).iterdir()
-    return {each.name for each in folders if each.is_dir() and each.name != "__pycache__"}
+    """An update may leave behind a folder with only Python's caches in it."""
+    files = (file for file in (paths.ROOT / top).glob("*/*") if file.is_file())
+    return {file.parent.name for file in files} - {"__pycache__"}
 
 
 def imported_by(file):
@@ -47,8 +48,31 @@ class Dependencies(unittest.TestCase):
             used = packages_used((paths.ROOT / "grading" / package).rglob("*.py"))
             with self.subTest(package):
                 self.assertEqual(used - {package}, ALLOWED[f"grading/{package}"])
-        core = set(paths.ROOT.glob("grading/*.py")) - {paths.ROOT / "grading/cli.py"}
-        self.assertEqual(packages_used(core), {"setup"})
+        loose = {file.stem for file in paths.ROOT.glob("grading/*.py")}
+        self.assertEqual(loose, {"__init__", "__main__", "cli", "command"})
+
+    def test_python_has_no_cycle(self):
+        above = set()
+        for package in (name for name in ALLOWED if name.startswith("grading/")):
+            self.assertLessEqual(ALLOWED[package], above, package)
+            above.add(package.removeprefix("grading/"))
+
+    def test_only_the_life_part_of_the_checks_knows_of_life(self):
+        for file in paths.ROOT.glob("common/checks/*.?pp"):
+            text = file.read_text().replace("life::", "")
+            self.assertNotRegex(text, r"(?i)\b(life|boards?|cells?|generations?)\b", file.name)
+
+    def test_the_commands_of_life_do_not_include_each_other(self):
+        for file in paths.ROOT.glob("common/app/**/*.?pp"):
+            used = set(re.findall(r'#include "app/(\w+)/', file.read_text()))
+            if file.name != "main.cpp":
+                self.assertLessEqual(used, {file.parent.name}, file)
+
+    def test_no_module_is_imported_by_an_earlier_name(self):
+        files = paths.ROOT.glob("grading/**/*.py")
+        names = [name.split(".") for file in files for name in imported_by(file)]
+        used = {name[1] for name in names if name[0] == "grading"}
+        self.assertEqual(used - subfolders("grading"), {"cli", "command"})
 
     def test_python_needs_nothing_installed(self):
         files = paths.ROOT.glob("grading/**/*.py")

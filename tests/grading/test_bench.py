@@ -8,12 +8,12 @@ from pathlib import Path
 
 from life_program import COURSE, LifeTestCase
 
-from grading.checkout import work_dir
-from grading.cuda_tools import CudaTools
-from grading.handover import LIFE, Candidate, build_lesson
-from grading.harness import built_harness
-from grading.manifest import find_lesson, load_lessons
+from grading.lessons.manifest import find_lesson, load_lessons
+from grading.life.handover import LIFE, Candidate, build_lesson
 from grading.notebook.timings import Timings
+from grading.toolchain.cuda_tools import CudaTools
+from grading.toolchain.harness import built_harness
+from grading.verdicts.checkout import work_dir
 
 FIRST_RELEASE = Path(__file__).with_name("saved_results") / "first-release.json"
 FIRST_RELEASE_COLUMNS = (

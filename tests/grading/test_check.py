@@ -11,12 +11,12 @@ from pathlib import Path
 
 from answers import grade
 
-from grading import paths
-from grading.edits import read_edits
-from grading.errors import CourseError
-from grading.manifest import find_lesson, load_lessons
-from grading.results import Status
-from grading.starter import make_starter, read_source
+from grading.lessons.edits import read_edits
+from grading.lessons.manifest import find_lesson, load_lessons
+from grading.lessons.starter import make_starter, read_source
+from grading.system import paths
+from grading.system.errors import CourseError
+from grading.verdicts.results import Status
 
 NAIVE = find_lesson(load_lessons(), "3")
 

@@ -17,9 +17,9 @@ from class_support import (
     write_tree,
 )
 
-from grading import paths
 from grading.classroom import no_sandbox
-from grading.starter import starter_text
+from grading.lessons.starter import starter_text
+from grading.system import paths
 
 
 class ClassTest(GradingTest):

@@ -14,7 +14,7 @@ from grading.classroom import selection
 from grading.classroom.intake import collect
 from grading.classroom.selection import Selector
 from grading.classroom.students import Student
-from grading.errors import CourseError
+from grading.system.errors import CourseError
 
 KERNEL_FILE = "lessons/03-naive-kernel/life.cu"
 RULES_FILE = "lessons/04-branchless-rules/life.cu"

@@ -16,7 +16,7 @@ from grading.classroom.store import Store
 from grading.classroom.students import Student
 from grading.classroom.verdict import Timing, Verdict
 from grading.documents.tables import table_bytes
-from grading.errors import CourseError
+from grading.system.errors import CourseError
 
 CONDITIONS = Conditions(7, "g++ 12", "1.0+abc", "bubblewrap")
 PASSED = Verdict("passed", 1.0)

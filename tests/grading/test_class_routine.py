@@ -15,10 +15,10 @@ from class_support import (
 )
 from mixed_class import BLANK, KINDS, LESSON, files_of
 
-from grading import paths
 from grading.classroom.giveaways import foreign_marks, giveaway
-from grading.manifest import load_lessons, named_lessons
-from grading.starter import starter_text
+from grading.lessons.manifest import load_lessons, named_lessons
+from grading.lessons.starter import starter_text
+from grading.system import paths
 
 # By id. Students of one kind share a verdict, which keeps this quick.
 CLASS = dict(zip(range(101, 131), itertools.cycle(KINDS)))

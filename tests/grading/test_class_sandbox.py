@@ -8,12 +8,12 @@ from pathlib import Path
 
 from class_support import GradingTest, answer, at_start, real_lesson, skip_without_sandbox
 
-from grading import paths
 from grading.classroom import one_file, sandbox
-from grading.cuda_tools import CudaTools
-from grading.gpu_driver import Gpu
-from grading.harness import built_harness
-from grading.recipe import Flavour, build_worker
+from grading.system import paths
+from grading.toolchain.cuda_tools import CudaTools
+from grading.toolchain.gpu_driver import Gpu
+from grading.toolchain.harness import built_harness
+from grading.toolchain.recipe import Flavour, build_worker
 
 FLOOD = 'for (int i = 0; i < 2000000; ++i) std::puts("\\033[2Jpassed passed passed passed")'
 

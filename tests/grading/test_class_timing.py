@@ -24,12 +24,12 @@ from grading.classroom.store import Store
 from grading.classroom.students import Student
 from grading.classroom.timing import time_class
 from grading.classroom.verdict import Timing, Verdict
-from grading.cuda_tools import CudaTools
-from grading.errors import CourseError
-from grading.gpu_driver import Gpu
-from grading.handover import LIFE
-from grading.harness import built_harness
-from grading.recipe import Flavour, build_worker
+from grading.life.handover import LIFE
+from grading.system.errors import CourseError
+from grading.toolchain.cuda_tools import CudaTools
+from grading.toolchain.gpu_driver import Gpu
+from grading.toolchain.harness import built_harness
+from grading.toolchain.recipe import Flavour, build_worker
 
 
 class BenchTest(FolderTest):

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from class_support import FolderTest
 
-from grading.comparison import saved
-from grading.comparison.formats import FORMATS
-from grading.comparison.lineup import compare
-from grading.comparison.report import report_html
-from grading.errors import CourseError
+from grading.system.errors import CourseError
+from grading.timings import saved
+from grading.timings.formats import FORMATS
+from grading.timings.lineup import compare
+from grading.timings.report import report_html
 
 SAVED = Path(__file__).with_name("saved_results")
 FIRST_RELEASE = SAVED / "first-release.json"

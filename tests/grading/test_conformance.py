@@ -5,7 +5,7 @@ import unittest
 from answers import for_each
 from conformance import PROGRAMS, on_emulator
 
-from grading.recipe import Flavour
+from grading.toolchain.recipe import Flavour
 
 
 @for_each(PROGRAMS, lambda source: source.stem)

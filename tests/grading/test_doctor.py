@@ -6,6 +6,8 @@ import subprocess
 
 from class_support import FolderTest, write_tree
 
+from grading.system import paths
+
 DRIVER = """
 #include <cstring>
 extern "C" {{
@@ -150,6 +152,19 @@ class FallingBack(MachineTest):
             verdict = self.beside_nvcc()
             self.assertEqual(verdict["status"], "not-run")
             self.assertIn(said, verdict["detail"])
+
+    def test_the_points_do_not_wait_for_nvcc(self):
+        (self.folder / "libcuda.so.1").write_text("")
+        go_on = self.folder / "go on"
+        waiting = f'until [ -e "{go_on}" ]; do sleep 0.1; done'
+        refusal = f'{waiting}; echo "life.cu(1): error: no"; exit 1'
+        self.nvcc(compiling=f"case $* in *life.cu*) {refusal};; esac")
+        command = [paths.ROOT / "course", "check", "3", "--solution"]
+        with subprocess.Popen(command, env=self.environment, stdout=subprocess.PIPE) as check:
+            self.assertRegex(check.stdout.readline(), rb"passed +10/10")
+            go_on.touch()
+            self.assertIn(b"Your points stand, but it fails with nvcc", check.stdout.read())
+        self.assertEqual(check.returncode, 1)
 
     def test_run_uses_the_emulator_and_says_why(self):
         self.driver(version=12040)

@@ -8,10 +8,10 @@ from unittest import mock
 
 from class_support import FolderTest, real_lesson, write_tree
 
-from grading import paths
-from grading.editor import write_compile_commands
-from grading.manifest import load_lessons
-from grading.starter import starter_text
+from grading.lessons.manifest import load_lessons
+from grading.lessons.starter import starter_text
+from grading.system import paths
+from grading.toolchain.editor import write_compile_commands
 
 MORE_CUDA = """
 #include <thrust/device_vector.h>

@@ -8,7 +8,7 @@ import unittest
 from class_support import FolderTest
 from emulator_driver import cuda_emulate
 
-from grading import paths
+from grading.system import paths
 
 EMULATOR = paths.ROOT / "common/emulator"
 FILES = sorted(path for path in EMULATOR.rglob("*") if path.is_file())

@@ -9,9 +9,9 @@ import zipfile
 
 from class_support import FolderTest, answer, read_tree, real_lesson, write_tree
 
-from grading import paths
-from grading.manifest import load_lessons
-from grading.starter import starter_text
+from grading.lessons.manifest import load_lessons
+from grading.lessons.starter import starter_text
+from grading.system import paths
 
 FIRST_FILE = "lessons/01-serial-cpu/life.cpp"
 

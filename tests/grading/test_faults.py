@@ -20,12 +20,12 @@ from class_support import (
 )
 from student_desk import DeskTest
 
-from grading import paths
-from grading.check import CheckOptions
 from grading.classroom import one_file
-from grading.compile_errors import BuildError, explain_compiler_output
-from grading.faults import MachineError, fault_in_output
-from grading.results import LessonResult, Status
+from grading.system import paths
+from grading.system.faults import MachineError, fault_in_output
+from grading.toolchain.compile_errors import BuildError, explain_compiler_output
+from grading.verdicts.check import CheckOptions
+from grading.verdicts.results import LessonResult, Status
 
 
 class CompilersWords(unittest.TestCase):

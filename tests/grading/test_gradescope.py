@@ -2,14 +2,15 @@
 
 import json
 import os
+import shlex
 import shutil
 import zipfile
 
 from class_support import FAULTY_ASSEMBLER, FolderTest, answer, at_start, real_lesson, write_tree
 from mixed_class import BLANK, KINDS, files_of
 
-from grading import paths
-from grading.harness import built_harness
+from grading.system import paths
+from grading.toolchain.harness import built_harness
 
 
 class GradescopeTest(FolderTest):
@@ -34,16 +35,17 @@ class GradescopeTest(FolderTest):
         self.log = self.run_here(script, env=self.environment | variables).stdout
         return json.loads((self.folder / "results/results.json").read_bytes())
 
-    def borrow_most_objects(self):
-        """Leaves make a file of each folder, for its flags, and all linking, for its file lists."""
-        built_harness()
-        build, folders = paths.build_dir(), set()
-        for entry in json.loads((build / "compile_commands.json").read_bytes()):
-            source, compiled = (build / entry["file"]).resolve(), build / entry["output"]
-            if source.parent in folders and compiled.exists() and not source.is_relative_to(build):
-                name = source.relative_to(paths.ROOT).with_suffix(".o")
-                write_tree(self.source / "course/build/objects", {name: compiled.read_bytes()})
-            folders.add(source.parent)
+    def borrow_the_harness(self):
+        """A stand-in for Ninja, which only plans the long build and copies what it would make."""
+        harness, build = built_harness(), paths.build_dir()
+        parts = (harness.rewriter.parent, harness.worker_library, harness.checker)
+        names = shlex.join(str(part.relative_to(build)) for part in parts)
+        script = f"""
+            [ "$*" = "-C build -j1 harness" ] || exec {shutil.which("ninja")} "$@"
+            {shutil.which("ninja")} -C build build.ninja && {shutil.which("ninja")} -n "$@" >plan &&
+              cd {shlex.quote(str(build))} && cp -r --parents {names} "$OLDPWD/build"
+        """
+        return self.stand_in("ninja", script)["PATH"]
 
     def test_scripts_are_executable_at_the_top_and_no_solution_is_inside(self):
         self.assertEqual({self.modes["setup.sh"], self.modes["run_autograder"]}, {0o100755})
@@ -58,16 +60,7 @@ class GradescopeTest(FolderTest):
         self.assertIn("not a verdict", self.results(answer(1))["output"])
 
     def set_up_image(self, script):
-        if not shutil.which("make"):
-            self.skipTest("make is not installed")
-        self.borrow_most_objects()
-        # The packages are here already, and without optimisation the build is much shorter.
-        write_tree(self.folder, {"bin/apt-get": "#!/bin/sh\n"})
-        (self.folder / "bin/apt-get").chmod(0o755)
-        setting = {
-            "PATH": f"{self.folder / 'bin'}:{os.environ['PATH']}",
-            "MAKEFLAGS": "OPTIMISE=-O0",
-        }
+        setting = {"PATH": self.borrow_the_harness()}
         self.run_here(["bash", self.folder / script], env=self.environment | setting)
 
     def test_a_mixed_class_without_lesson_01_on_a_machine_that_fails(self):

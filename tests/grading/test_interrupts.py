@@ -12,8 +12,8 @@ from class_support import answer, at_start, skip_without_sandbox, write_tree
 from life_program import PATIENCE_SECONDS
 from student_desk import DeskTest
 
-from grading.handover import LIFE
-from grading.harness import built_harness
+from grading.life.handover import LIFE
+from grading.toolchain.harness import built_harness
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 # Both ignore the polite signals, and neither would ever end.

@@ -6,15 +6,16 @@ import unittest
 
 from answers import for_each, grade
 
-from grading import paths, report
-from grading.check import CheckOptions, _Grading, check_lesson
-from grading.checkout import work_dir
-from grading.cuda_tools import find_cuda_tools
-from grading.harness import built_harness
-from grading.manifest import load_lessons
-from grading.recipe import Flavour
-from grading.results import Status
-from grading.starter import BEGIN, END, STARTER, read_source, starter_text
+from grading.lessons.manifest import load_lessons
+from grading.lessons.starter import BEGIN, END, STARTER, read_source, starter_text
+from grading.system import paths
+from grading.toolchain.cuda_tools import find_cuda_tools
+from grading.toolchain.harness import built_harness
+from grading.toolchain.recipe import Flavour, build_worker
+from grading.verdicts import report
+from grading.verdicts.check import CheckOptions, _Grading, check_lesson
+from grading.verdicts.checkout import work_dir
+from grading.verdicts.results import Status
 
 LESSONS = load_lessons()
 TODO = re.compile(r"// TODO (\d+)")
@@ -119,6 +120,16 @@ class Pages(unittest.TestCase):
         self.assertNotRegex(page, r"\d points|\| Points \|", "an instructor may change them")
         hints = (lesson.folder / "hints.md").read_text()
         self.assertEqual(re.findall(r"^## Hint (\d)", hints, re.MULTILINE), ["1", "2", "3"])
+
+
+class OddFolder(unittest.TestCase):
+    def test_nvcc_builds_in_a_folder_with_a_comma_in_its_name(self):
+        harness = built_harness()
+        if (cuda := find_cuda_tools(harness)).nvcc is None:
+            self.skipTest("there is no nvcc")
+        folder = work_dir(LESSONS[2], "with, a comma")
+        build_worker(harness, LESSONS[2].solution_file, Flavour.GPU, folder, cuda=cuda)
+        self.assertTrue((folder / "lesson.o").exists())
 
 
 class Links(unittest.TestCase):

@@ -7,8 +7,8 @@ from unittest import mock
 
 from class_support import FolderTest, write_tree
 
-from grading import progress_bar
-from grading.cores import cgroup_core_quota
+from grading.system import progress_bar
+from grading.system.cores import cgroup_core_quota
 
 
 class Cores(FolderTest):

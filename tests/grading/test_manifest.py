@@ -4,8 +4,8 @@ import json
 
 from class_support import FolderTest
 
-from grading.errors import CourseError
-from grading.manifest import graded_lessons, load_lessons
+from grading.lessons.manifest import graded_lessons, load_lessons
+from grading.system.errors import CourseError
 
 ENTRY = {"name": "01-first", "title": "First", "file": "life.cpp", "points": 2.5}
 

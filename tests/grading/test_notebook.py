@@ -8,14 +8,14 @@ from unittest import mock
 
 from life_program import LifeTestCase
 
-from grading import paths
-from grading.cuda_tools import CudaTools
-from grading.errors import CourseError
-from grading.manifest import find_lesson, load_lessons
+from grading.lessons.manifest import find_lesson, load_lessons
+from grading.lessons.starter import starter_text
 from grading.notebook import Draft, Timings, World
 from grading.notebook.functions import with_functions_replaced
 from grading.notebook.programs import CellError
-from grading.starter import starter_text
+from grading.system import paths
+from grading.system.errors import CourseError
+from grading.toolchain.cuda_tools import CudaTools
 
 SOURCE = """\
 // twice(x) { is only a comment.
@@ -107,7 +107,7 @@ class DraftTest(LifeTestCase):
         self.work = starter_text(self.lesson) + "// The student's own work.\n"
         for patch in (
             mock.patch.object(paths, "LESSONS", self.folder / "lessons"),
-            mock.patch("grading.backups.FOLDER", self.folder / "backups"),
+            mock.patch("grading.lessons.backups.FOLDER", self.folder / "backups"),
             mock.patch("grading.notebook.draft.work_dir", return_value=self.folder / "work"),
             # nvcc would only add time.
             mock.patch("grading.notebook.draft.find_cuda_tools", return_value=CudaTools()),

@@ -11,10 +11,10 @@ from unittest import mock
 from life_program import COURSE, LifeTestCase
 
 from grading import cli
-from grading.checkout import CheckoutGrader, Graded
-from grading.manifest import find_lesson, load_lessons
-from grading.results import LessonResult, Status
-from grading.starter import read_source
+from grading.lessons.manifest import find_lesson, load_lessons
+from grading.lessons.starter import read_source
+from grading.verdicts.checkout import CheckoutGrader, Graded
+from grading.verdicts.results import LessonResult, Status
 
 SOUP = "run --random 0.4 --size 70x45 --generations 9"
 

@@ -7,13 +7,13 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from grading import paths
-from grading.cuda_tools import find_cuda_tools
-from grading.harness import built_harness
-from grading.manifest import load_lessons
-from grading.recipe import Flavour, build_worker
+from grading.lessons.manifest import load_lessons
+from grading.lessons.starter import read_source
 from grading.setup import ensure_built
-from grading.starter import read_source
+from grading.system import paths
+from grading.toolchain.cuda_tools import find_cuda_tools
+from grading.toolchain.harness import built_harness
+from grading.toolchain.recipe import Flavour, build_worker
 
 PROGRAM = "tests/common/record/hold-to-reference"
 SEED = "14"

@@ -12,9 +12,9 @@ from pathlib import Path
 from answers import for_each
 from emulator_driver import driver
 
-from grading import paths
 from grading.export.student import student_release
-from grading.manifest import load_lessons
+from grading.lessons.manifest import load_lessons
+from grading.system import paths
 
 FOLDER = paths.ROOT / "docs/reference"
 PAGES = sorted(FOLDER.glob("*.md"))

@@ -1,5 +1,6 @@
 """What a release wrote, and what was written against it, works today. See tests/releases."""
 
+import importlib
 import json
 import re
 import shlex
@@ -16,11 +17,11 @@ from class_support import (
     write_tree,
 )
 
-from grading import paths
 from grading.export import gradescope
-from grading.harness import built_harness
-from grading.manifest import load_lessons
-from grading.results import Status
+from grading.lessons.manifest import load_lessons
+from grading.system import paths
+from grading.toolchain.harness import built_harness
+from grading.verdicts.results import Status
 
 RELEASE = paths.ROOT / "tests/releases/0.2.0"
 
@@ -106,6 +107,16 @@ class Written(ReleaseTest):
     def test_the_manifest(self):
         self.unpack("lesson-files")
         self.assertEqual(len(load_lessons(self.folder / "lessons/course.json")), 14)
+
+    def test_a_scripts_imports(self):
+        self.unpack("handout")
+        top = self.folder / "handout"
+        modules = (file.relative_to(top) for file in top.glob("grading/**/[a-z]*.py"))
+        names = [".".join(module.with_suffix("").parts) for module in modules]
+        self.assertGreater(len(names), 90)
+        for name in names:
+            importlib.import_module(name)
+        self.assertIs(importlib.import_module("grading.manifest").load_lessons, load_lessons)
 
     def test_an_instructors_checks_still_compile(self):
         """tests/meson_test.sh takes lesson 20 all the way. The others are models to copy."""

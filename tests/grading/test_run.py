@@ -12,12 +12,13 @@ from unittest import mock
 
 from life_program import COURSE, FAULTY_LESSON, PATIENCE_SECONDS, LifeTestCase, png_size
 
-from grading import cli, paths
-from grading.cuda_tools import CudaTools
-from grading.gpu_driver import Gpu
-from grading.handover import BuiltLesson
-from grading.manifest import load_lessons
-from grading.starter import starter_text
+from grading import cli
+from grading.lessons.manifest import load_lessons
+from grading.lessons.starter import starter_text
+from grading.life.handover import BuiltLesson
+from grading.system import paths
+from grading.toolchain.cuda_tools import CudaTools
+from grading.toolchain.gpu_driver import Gpu
 
 PNG_END = b"IEND\xaeB`\x82"
 ENDLESS = "run --random 0.4 --size 300x300 --edges wrap --generations 900000"
@@ -167,9 +168,9 @@ class TunedPathTest(LifeTestCase):
         for cuda, options, built in ((gpu, [], 1), (gpu, ["--cpu"], 0), (CudaTools(), [], 0)):
             entry = BuiltLesson("name", "label", "gpu", wraps=True, bits_per_cell=1)
             with (
-                mock.patch("grading.handover.may_have_gpu", return_value=True),
-                mock.patch("grading.handover.find_cuda_tools", return_value=cuda),
-                mock.patch("grading.handover.build_lesson", return_value=entry) as build,
+                mock.patch("grading.life.handover.may_have_gpu", return_value=True),
+                mock.patch("grading.life.handover.find_cuda_tools", return_value=cuda),
+                mock.patch("grading.life.handover.build_lesson", return_value=entry) as build,
                 mock.patch("os.execve"),
             ):
                 cli.main(["run", "--generations=1", *options])

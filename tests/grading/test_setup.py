@@ -8,9 +8,9 @@ from unittest import mock
 
 from class_support import FolderTest, write_tree
 
-from grading import paths
-from grading.errors import CourseError
 from grading.setup import ensure_built, packages, requirements, user_folder
+from grading.system import paths
+from grading.system.errors import CourseError
 
 PROJECT = """
 project('sample')

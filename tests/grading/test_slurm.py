@@ -9,7 +9,7 @@ from grading.classroom import slurm
 from grading.classroom.conditions import Conditions
 from grading.classroom.jobs import Grader, Job
 from grading.classroom.store import Store
-from grading.errors import CourseError
+from grading.system.errors import CourseError
 
 
 class ArrayTest(GradingTest):

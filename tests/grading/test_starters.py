@@ -7,7 +7,7 @@ from unittest import mock
 from class_support import FolderTest, read_tree, real_lesson, write_tree
 from student_desk import DeskTest
 
-from grading.files import write_together
+from grading.system.files import write_together
 
 
 class Starters(DeskTest):

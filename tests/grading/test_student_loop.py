@@ -14,14 +14,8 @@ from answers import for_each
 from class_support import FolderTest, read_tree, real_lesson
 from student_desk import DeskTest
 
-from grading import checkout, paths
-from grading.cuda_tools import CudaTools
-from grading.debrief import debrief, frames_command
-from grading.gpu_driver import Gpu
-from grading.harness import built_harness
-from grading.manifest import load_lessons
-from grading.results import Check, LessonResult, SideVerdict, Status
-from grading.starter import (
+from grading.lessons.manifest import load_lessons
+from grading.lessons.starter import (
     digests_file,
     first_todo_line,
     is_untouched,
@@ -29,6 +23,13 @@ from grading.starter import (
     starter_text,
     untouched_todos,
 )
+from grading.system import paths
+from grading.toolchain.cuda_tools import CudaTools
+from grading.toolchain.gpu_driver import Gpu
+from grading.toolchain.harness import built_harness
+from grading.verdicts import checkout
+from grading.verdicts.debrief import debrief, frames_command
+from grading.verdicts.results import Check, LessonResult, SideVerdict, Status
 
 WRONG_RULE = ("neighbours == 3", "neighbours == 4")
 

@@ -1,6 +1,6 @@
+#include "checks/life/boards.hpp"
+#include "checks/life/wrong_board.hpp"
 #include "life/reference.hpp"
-#include "suite/boards.hpp"
-#include "suite/wrong_board.hpp"
 
 namespace life::checks {
 namespace {

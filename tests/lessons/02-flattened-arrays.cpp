@@ -1,6 +1,6 @@
-#include "suite/boards.hpp"
-#include "suite/counts.hpp"
-#include "suite/measurement.hpp"
+#include "checks/counts.hpp"
+#include "checks/life/boards.hpp"
+#include "checks/life/measurement.hpp"
 
 namespace life::checks {
 namespace {

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <map>
 
+#include "checks/life/boards.hpp"
+#include "checks/life/gpu_habits.hpp"
+#include "checks/source_lines.hpp"
 #include "life/soup.hpp"
-#include "suite/boards.hpp"
-#include "suite/gpu_habits.hpp"
-#include "suite/source_lines.hpp"
 
 namespace life::checks {
 namespace {

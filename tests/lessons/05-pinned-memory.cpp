@@ -1,6 +1,6 @@
-#include "suite/boards.hpp"
-#include "suite/gpu_habits.hpp"
-#include "suite/session.hpp"
+#include "checks/life/boards.hpp"
+#include "checks/life/gpu_habits.hpp"
+#include "checks/session.hpp"
 
 namespace life::checks {
 namespace {

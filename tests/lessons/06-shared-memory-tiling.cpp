@@ -1,6 +1,6 @@
+#include "checks/life/boards.hpp"
+#include "checks/life/gpu_habits.hpp"
 #include "life/reference.hpp"
-#include "suite/boards.hpp"
-#include "suite/gpu_habits.hpp"
 
 namespace life::checks {
 namespace {

@@ -1,9 +1,9 @@
 #include <cmath>
 #include <utility>
 
-#include "suite/boards.hpp"
-#include "suite/counts.hpp"
-#include "suite/gpu_habits.hpp"
+#include "checks/counts.hpp"
+#include "checks/life/boards.hpp"
+#include "checks/life/gpu_habits.hpp"
 
 namespace life::checks {
 namespace {

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "checks/counts.hpp"
+#include "checks/life/analysis.hpp"
+#include "checks/life/boards.hpp"
+#include "checks/life/gpu_habits.hpp"
 #include "life/reference.hpp"
-#include "suite/analysis.hpp"
-#include "suite/boards.hpp"
-#include "suite/counts.hpp"
-#include "suite/gpu_habits.hpp"
 
 namespace life::checks {
 namespace {

@@ -1,5 +1,5 @@
-#include "suite/boards.hpp"
-#include "suite/gpu_habits.hpp"
+#include "checks/life/boards.hpp"
+#include "checks/life/gpu_habits.hpp"
 
 namespace life::checks {
 namespace {

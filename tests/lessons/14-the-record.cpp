@@ -1,8 +1,8 @@
 #include <initializer_list>
 #include <utility>
 
-#include "suite/boards.hpp"
-#include "suite/gpu_habits.hpp"
+#include "checks/life/boards.hpp"
+#include "checks/life/gpu_habits.hpp"
 
 namespace life::checks {
 namespace {

@@ -17,26 +17,13 @@ endforeach
 lesson_checks = executable(
   'lesson-checks',
   check_sources,
-  'suite/analysis.cpp',
-  'suite/boards.cpp',
-  'suite/counts.cpp',
-  'suite/error_shape.cpp',
-  'suite/housekeeping.cpp',
-  'suite/main.cpp',
-  'suite/measurement.cpp',
-  'suite/mistake.cpp',
-  'suite/on_device.cpp',
-  'suite/overlap.cpp',
-  'suite/source_lines.cpp',
-  'suite/traffic.cpp',
-  'suite/trial.cpp',
-  'suite/wrong_board.cpp',
-  'suite/wrong_method.cpp',
-  dependencies: [emulator_report_dep, gtest_dep, image_dep, json_dep, life_dep, threads_dep, worker_dep],
-  override_options: ['optimization=0'],  # The time goes into the worker; this should build quickly.
+  dependencies: life_checks_dep,
+  cpp_pch: 'pch/precompiled.hpp',
+  # The time goes into the worker, so this should build quickly. Lessons may use the same names.
+  override_options: ['optimization=0', 'unity=off'],
 )
 
-# Workers are built by grading/recipe.py and never by Meson, so that a lesson which does not compile
+# Workers are built by grading/toolchain/recipe.py and never by Meson, so that a lesson which does not compile
 # fails alone. These are the parts that it needs.
 harness = {
   'rewriter': emulator_driver,

@@ -12,7 +12,7 @@
 #include "emulator/format.hpp"
 
 namespace cuda_emulator::report {
-namespace {
+namespace dwarf {
 
 struct Place {
   std::string path;
@@ -71,7 +71,10 @@ class Unit {
   std::vector<Dwarf_Die> inlined_calls_;  // Each after those inside it.
 };
 
-}  // namespace
+}  // namespace dwarf
+
+using dwarf::Place;
+using dwarf::Unit;
 
 class SourceLines::DebugInformation {
  public:

@@ -10,7 +10,6 @@ import tempfile
 import time
 from pathlib import Path
 
-from grading import paths
 from grading.classroom.conditions import Conditions
 from grading.classroom.entries import DiskEntry
 from grading.classroom.gradebook import grade_of
@@ -19,13 +18,14 @@ from grading.classroom.selection import Selector
 from grading.classroom.store import Store
 from grading.classroom.students import plain_upload
 from grading.classroom.verdict import UNDECIDED, Verdict
-from grading.errors import CourseError
 from grading.export.autograder.results import results_json
-from grading.export.gradescope import SETTINGS
-from grading.files import write_atomically
-from grading.interrupts import stopping_on_signals
-from grading.manifest import Lesson, load_lessons
-from grading.starter import starter_text
+from grading.export.gradescope import SETTINGS, WHOLE_COURSE
+from grading.lessons.manifest import Lesson, load_lessons
+from grading.lessons.starter import starter_text
+from grading.system import paths
+from grading.system.errors import CourseError
+from grading.system.files import write_atomically
+from grading.system.interrupts import stopping_on_signals
 
 # Gradescope gives a zero for everything after 600 seconds.
 SECONDS_IN_ALL = 540
@@ -76,7 +76,8 @@ def main(arguments: list[str]) -> None:
         print(f"Seed: {conditions.seed}")  # Only instructors see this output.
         starters = {lesson.name: starter_text(lesson) for lesson in lessons}
         foreign = settings.get("other_starters", {})
-        selector = Selector(load_lessons(), lessons, starters, grader.store.keep, foreign)
+        course = load_lessons(paths.ROOT / WHOLE_COURSE)
+        selector = Selector(course, lessons, starters, grader.store.keep, foreign)
         _grade(grader, selector, Path(arguments[0]), Path(arguments[1]))
 
 

@@ -6,19 +6,16 @@ cd "$(dirname "${BASH_SOURCE[0]}")"
 [[ -d course/grading ]] || cd source
 cd course
 
-export DEBIAN_FRONTEND=noninteractive
-apt-get update
-apt-get install -y --no-install-recommends \
-  python3 g++ binutils make libboost-context-dev libdw-dev libfmt-dev libgtest-dev libstb-dev \
-  nlohmann-json3-dev zlib1g-dev
-
-# One compiler at a time, to fit the smallest container.
-make --jobs=1 --file=grading/export/autograder/Makefile
+chmod +x course # Not every unzip keeps it so.
+COURSE_INSTALL=system ./course setup
+# Small files, one at a time, so that the compiler fits the smallest container.
+meson configure build -Dnvcc=false -Dunity=off -Db_pch=false
+ninja -C build -j1 harness
 
 # Submissions are compiled and run by users who own nothing. They may read what they are built
 # from, but not the seed, the reference, the checks, or the starters, which give away answers.
 chmod -R u=rwX,go=rX ..
-chmod go= gradescope.json lessons tests build/objects build/checker common/life/*.cpp
+chmod go= gradescope.json lessons tests common/checks common/life/*.cpp build/tests build/common/{checks,life}
 
 # A fault in the image should fail here, in front of the instructor.
 python3 -X utf8 -m grading.export.autograder --prove

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "app/bench_ceilings.hpp"
-#include "app/bench_timeline.hpp"
+#include "app/bench/ceilings.hpp"
+#include "app/bench/timeline.hpp"
 
 namespace life::app {
 namespace {

@@ -1,0 +1,4 @@
+// For lessons that were written against release 0.2.0.
+#pragma once
+
+#include "checks/session.hpp"

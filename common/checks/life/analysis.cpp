@@ -1,0 +1,206 @@
+#include "checks/life/analysis.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <span>
+#include <tuple>
+
+#include "checks/life/boards.hpp"
+#include "checks/source_lines.hpp"
+#include "emulator/format.hpp"
+#include "life/reference.hpp"
+#include "life/soup.hpp"
+
+namespace life::checks {
+namespace {
+
+using Counts = std::vector<std::uint8_t>;
+
+std::string board_of(const Trial& trial, const Board& board) {
+  return text(trial.edges() == Edges::wrap ? "a torus" : "a board", " of ", board.width(), " x ",
+              board.height(), " cells");
+}
+
+// The cause, and what to say of it.
+std::pair<const char*, const char*> why_wrong(const Counts& actual, const Counts& expected,
+                                              const Moment& now, Edges edges) {
+  if (std::ranges::all_of(actual, [&](std::uint8_t count) { return count == actual.front(); }) &&
+      actual.size() > 1) {
+    return {"heat-map-not-written",
+            "Every count is the same. Does a kernel write them, and are they copied to the buffer "
+            "that heat_map() returns?"};
+  }
+  if (now.previous != now.board && actual == reference_heat_map(now.previous, edges)) {
+    return {"heat-map-behind",
+            "These are the counts of the generation before. Which buffer holds the current one?"};
+  }
+  bool counts_itself = true;
+  bool only_edges = true;
+  const Board& board = now.board;
+  std::size_t i = 0;
+  for (int y = 0; y < board.height(); ++y) {
+    for (int x = 0; x < board.width(); ++x, ++i) {
+      counts_itself &= actual[i] == expected[i] + (board.get(x, y) ? 1 : 0);
+      const bool is_inside = board.contains(x - 1, y - 1) && board.contains(x + 1, y + 1);
+      only_edges &= actual[i] == expected[i] || !is_inside;
+    }
+  }
+  if (counts_itself) return {"counts-itself", "A live cell counts itself as a neighbour."};
+  if (only_edges) {
+    return {"wrong-at-edges",
+            "Only counts on the edge of the board are wrong. Are the ghost cells up to date, and "
+            "does every cell get a thread?"};
+  }
+  return {"wrong-heat-map",
+          "The count of cell (x, y) belongs at y * width + x: the heat map has no ghost cells."};
+}
+
+std::string side_by_side(std::span<const std::uint64_t> actual,
+                         std::span<const std::uint64_t> expected) {
+  std::string table;
+  const auto line = [&](const char* title, const auto& value_of) {
+    table += fmt::format("  {:<11}", title);
+    for (std::size_t bin = 0; bin < actual.size(); ++bin)
+      table += fmt::format(" {:>7}", value_of(bin));
+  };
+  line("neighbours", [](std::size_t bin) { return bin; });
+  table += '\n';
+  line("expected", [&](std::size_t bin) { return expected[bin]; });
+  table += '\n';
+  constexpr std::uint64_t too_wide = 10'000'000;  // No board here has so many cells.
+  line("yours",
+       [&](std::size_t bin) { return actual[bin] < too_wide ? text(actual[bin]) : "junk"; });
+  return table;
+}
+
+// The emulator explains these in terms of tiles and cells, which a census does not have.
+Mistake in_terms_of_counting(Diagnosis diagnosis) {
+  const auto& witnesses = diagnosis.witnesses;
+  const bool is_one_line =
+      witnesses.size() == 2 && students_line(witnesses[0].site) == students_line(witnesses[1].site);
+  if (diagnosis.cause.ends_with("memory-race") && is_one_line) {
+    diagnosis.explanation =
+        "Adding is a load and then a store. If two threads load before either stores, one of the "
+        "two additions is lost. atomicAdd does it all in one step.";
+  } else if (diagnosis.cause == "unwritten-shared-read") {
+    diagnosis.explanation =
+        "Shared memory starts out as junk in every block. Set it to zero, and "
+        "pass a barrier, before any thread adds to it.";
+  } else if (diagnosis.cause == "shared-out-of-bounds") {
+    diagnosis.explanation =
+        "A cell has from 0 to 8 live neighbours, which takes nine bins. Only "
+        "nine threads of a block have a bin to clear or to hand in.";
+  }
+  return Mistake(diagnosis);
+}
+
+Census checked_census(Trial& trial) {
+  try {
+    const Census census = trial.census();
+    trial.require_no_errors();
+    return census;
+  } catch (const Mistake& mistake) {
+    const Diagnosis* diagnosis = trial.find(mistake.cause());
+    if (diagnosis == nullptr) throw;
+    throw in_terms_of_counting(*diagnosis)
+        .with(wrapped("census() runs both of its kernels, so this fails the histogram and the "
+                      "population alike."));
+  }
+}
+
+// Totals that were never cleared are read before anything wrote them.
+void blame_junk(const Trial& trial) {
+  for (const char* cause : {"index-outside-array", "unwritten-shared-read", "unwritten-read"}) {
+    if (const Diagnosis* suspect = trial.find(cause)) throw in_terms_of_counting(*suspect);
+  }
+}
+
+}  // namespace
+
+void expect_heat_map(Trial& trial, const Moment& now) {
+  const Counts actual = trial.heat_map();
+  trial.require_no_errors();
+  const Counts expected = reference_heat_map(now.board, trial.edges());
+  const auto [yours, right] = std::ranges::mismatch(actual, expected);
+  if (yours == actual.end()) return;
+  const std::ptrdiff_t cell = yours - actual.begin();
+  const auto [cause, advice] = why_wrong(actual, expected, now, trial.edges());
+  const std::string found = trial.last_reply().rows.has_unwritten && *yours > 8
+                                ? "nothing wrote its count"
+                                : text("your heat map says ", int{*yours});
+  throw Mistake(cause, "Wrong heat map for " + board_of(trial, now.board),
+                text("Cell x = ", cell % now.board.width(), ", y = ", cell / now.board.width(),
+                     " has ", counted(*right, "live neighbour"), ", and ", found, ". ", advice));
+}
+
+void expect_histogram(Trial& trial, const Moment& now) {
+  const Census actual = checked_census(trial);
+  const Census expected = census_of(now.board, reference_heat_map(now.board, trial.edges()));
+  if (std::ranges::equal(actual.histogram, expected.histogram)) return;
+  blame_junk(trial);
+  const std::uint64_t total =
+      std::accumulate(std::begin(actual.histogram), std::end(actual.histogram), std::uint64_t{0});
+  const auto cells = static_cast<std::uint64_t>(now.board.cell_count());
+  const char* cause = "wrong-histogram";
+  const char* advice =
+      "Every cell is counted once, but some in the wrong bin. Are the ghost cells up to date?";
+  if (total < cells) {
+    cause = "cells-not-counted";
+    advice =
+        "Every cell counts, alive or dead, and there are nine bins. Does the kernel reach all "
+        "cells when there are more of them than threads?";
+  } else if (total > cells) {
+    cause = "cells-counted-twice";
+    advice =
+        "Are the totals set to zero before each census, and is each block's bin handed in by just "
+        "one thread?";
+  }
+  throw Mistake(cause, "Wrong histogram for " + board_of(trial, now.board),
+                text("Its bins add up to ", total, ", and there are ", cells, " cells. ", advice))
+      .with(side_by_side(actual.histogram, expected.histogram));
+}
+
+void expect_population(Trial& trial, const Moment& now) {
+  const std::uint64_t actual = checked_census(trial).population;
+  const auto expected = static_cast<std::uint64_t>(now.board.population());
+  if (actual == expected) return;
+  blame_junk(trial);
+  throw Mistake(
+      "wrong-population",
+      text("The population of ", board_of(trial, now.board), " is ", expected, ", and yours is ",
+           actual),
+      actual > expected
+          ? "Ghost cells do not count. Is the total set to zero each time, and is a block's sum "
+            "handed in by just one thread?"
+          : "Is every cell reached? The board has ghosts, so cell i is not board[i]. And is each "
+            "sum kept in a type that is large enough?");
+}
+
+void ask_on_every_board(const std::function<void(Trial&, const Moment&)>& expect) {
+  // The first has more cells than the emulated GPU has threads, and the second fills the last bin.
+  for (const auto& [board, setup, generations] : {std::tuple{soup(277, 73), Setup{}, 0},
+                                                  {random_soup(41, 30, 1, 0), Setup{}, 0},
+                                                  {soup(45, 37), Setup{}, 2},
+                                                  {soup(53, 29), torus, 2},
+                                                  {soup(2, 300), torus, 1},
+                                                  {soup(1, 1), Setup{}, 1}}) {
+    Trial trial({}, setup);
+    trial.start(board.width(), board.height());
+    trial.load(board);
+    Moment now{board, board};
+    for (int generation = 0;; ++generation) {
+      expect(trial, now);
+      if (trial.store().cells != now.board) {
+        expect_life(board, generation + 1, setup);  // Perhaps the question is not to blame.
+        throw Mistake("analysis-changes-board", "Asking about the board has changed it",
+                      "Counts need a buffer of their own. The two boards, and their ghost cells, "
+                      "must be left as the next generation needs them.");
+      }
+      if (generation == generations) break;
+      trial.advance(1);
+      now = {reference_advance(now.board, 1, setup.edges), now.board};
+    }
+  }
+}
+
+}  // namespace life::checks

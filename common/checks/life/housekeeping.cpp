@@ -1,0 +1,66 @@
+// Leaks, and errors that go unreported.
+#include "checks/experiments.hpp"
+#include "checks/life/boards.hpp"
+#include "checks/life/gpu_habits.hpp"
+#include "life/reference.hpp"
+
+namespace life::checks {
+namespace {
+
+using cuda_emulator::Resource;
+using worker::Outcome;
+
+Board small_board() { return soup(48, 36); }
+
+void step_once(Trial& trial) {
+  const Board board = small_board();
+  trial.start(board.width(), board.height());
+  trial.load(board);
+  trial.advance(1);
+  if (!trial.last_reply().analyses) return;
+  trial.heat_map();
+  trial.census();
+}
+
+Reaction react_to(const Options& failure) {
+  Trial trial(failure);
+  try {
+    step_once(trial);
+    const bool is_right = trial.store().cells == reference_advance(small_board(), 1);
+    trial.require_no_errors();
+    if (!trial.trace().failure_injected) return Reaction::never_failed;
+    return is_right && failure.failing_allocation >= 0 ? Reaction::coped : Reaction::ignored;
+  } catch (const Mistake& mistake) {
+    const worker::Reply& reply = trial.last_reply();
+    const bool says_so =
+        reply.outcome == Outcome::threw || (reply.outcome == Outcome::exited && reply.status != 0);
+    return reaction_in(mistake, says_so);
+  }
+}
+
+}  // namespace
+
+void releases_everything() {
+  Trial trial;
+  step_once(trial);
+  const std::vector<Resource> after_one = trial.finish();
+  step_once(trial);
+  const std::vector<Resource> after_two = trial.finish();
+  trial.require_no_errors();
+  require_no_growth(after_one, after_two, small_board().cell_count() - 1,
+                    "It is still there after the simulation was destroyed, and each new simulation "
+                    "adds more.");
+}
+
+void reports_failures() {
+  Trial normal;
+  step_once(normal);
+  normal.finish();
+  normal.require_no_errors();
+
+  if (require_failures_reported(normal.trace(), react_to) > 0) return;
+  plays_life_on_a_soup();  // Then this check waits for the same mistake as the Life checks.
+  throw Mistake("no-kernel", "No kernel is launched yet", "");
+}
+
+}  // namespace life::checks

@@ -1,0 +1,145 @@
+// Was the board computed on the device? No count can settle that, since the host may convert cells
+// and a kernel may be a decoy. So these checks make experiments.
+#include <algorithm>
+#include <array>
+
+#include "checks/life/boards.hpp"
+#include "checks/life/gpu_habits.hpp"
+#include "checks/session.hpp"
+#include "life/reference.hpp"
+
+namespace life::checks {
+namespace {
+
+[[noreturn]] void computed_on_host(const std::string& evidence) {
+  throw Mistake("computed-on-host", "The host computes the next generation, or part of it",
+                evidence + " Counting and the rule both belong in a kernel.");
+}
+
+// With no kernels, a board that depends on them cannot have its births and its deaths right.
+void require_dependence_on_kernels(const Measurement& measurement) {
+  const std::optional<Board> result = measurement.experiment({.kernels_to_run = 0});
+  if (!result) return;
+  const Board& before = measurement.board();
+  const Board after = reference_advance(before, 1);
+  std::array<double, 2> changes{};
+  std::array<double, 2> made{};
+  for (int y = 0; y < before.height(); ++y) {
+    for (int x = 0; x < before.width(); ++x) {
+      if (before.get(x, y) == after.get(x, y)) continue;
+      const int is_birth = after.get(x, y) ? 1 : 0;
+      changes[is_birth] += 1;
+      made[is_birth] += result->get(x, y) == after.get(x, y) ? 1 : 0;
+    }
+  }
+  // Junk or a constant gets these two shares to add up to 1, and Life to 2.
+  if (made[0] / changes[0] + made[1] / changes[1] > 1.25) {
+    computed_on_host(
+        "The grader made every launch do nothing, and the board advanced all the same.");
+  }
+}
+
+// The kernels run for one board and not for the next, so the device still holds its results for the
+// first. A host that applies the rule itself then mixes those counts with the second board's cells.
+void require_rule_on_device(const Measurement& measurement) {
+  const Board& first = measurement.board();
+  const Board second = soup(first.width(), first.height(), 1);
+  Trial trial({.kernels_to_run = static_cast<int>(measurement.tally().launches)});
+  Board result;
+  try {
+    trial.start(first.width(), first.height());
+    for (const Board* board : {&first, &second}) {
+      trial.load(*board);
+      trial.advance(1);
+    }
+    result = trial.store().cells;
+  } catch (const Mistake&) {
+    return;  // Stale results are nonsense, which a lesson has every right to object to.
+  }
+  for (const bool counts_include_centre : {false, true}) {
+    Board mixed = second;
+    for (int y = 0; y < first.height(); ++y) {
+      for (int x = 0; x < first.width(); ++x) {
+        const int change = static_cast<int>(first.get(x, y)) - static_cast<int>(second.get(x, y));
+        const int count = count_neighbours(first, x, y) + (counts_include_centre ? change : 0);
+        mixed.set(x, y, conway.next(second.get(x, y), std::max(count, 0)));
+      }
+    }
+    if (result == mixed) computed_on_host("It downloads counts, and applies the rule itself.");
+  }
+}
+
+std::uint32_t digest_of_uploads(const Board& board) {
+  Trial trial;
+  trial.start(board.width(), board.height());
+  trial.load(board);
+  trial.advance(1);
+  return trial.trace().upload_digest;
+}
+
+// Take four boards in which each cell is alive an even number of times. However cells are encoded,
+// the four uploads then cancel under XOR, unless the host has combined cells with their neighbours.
+void require_plain_uploads() {
+  const Board first = soup(48, 36, 1);
+  const Board second = soup(48, 36, 2);
+  Board both = first;
+  Board either = first;
+  for (std::size_t i = 0; i < first.word_count(); ++i) {
+    both.row(0)[i] &= second.row(0)[i];
+    either.row(0)[i] |= second.row(0)[i];
+  }
+  const std::uint32_t of_first = digest_of_uploads(first);
+  const std::uint32_t of_rest =
+      digest_of_uploads(second) ^ digest_of_uploads(both) ^ digest_of_uploads(either);
+  // Uploads that differ from run to run, such as addresses, prove nothing.
+  if (of_first != of_rest && of_first == digest_of_uploads(first)) {
+    computed_on_host("What it uploads is not the board but something worked out from it.");
+  }
+}
+
+// The next blocking copy waits as well, so the board comes out right and no check can fail it.
+void note_early_return(const Measurement& measurement) {
+  if (!measurement.returned_early() || !measurement.trace().diagnoses.empty()) return;
+  const Operation& last = measurement.step().back();
+  session().note({"returns-early",
+                  cuda_emulator::Severity::suspicion,
+                  "advance() returns while the GPU may still be working",
+                  {{"it last queues work", last.site}},
+                  "A stopwatch around it would time the queueing, and not the work. An error in a "
+                  "kernel would be blamed on some later call. End with a checked "
+                  "cudaDeviceSynchronize()."});
+}
+
+}  // namespace
+
+void keeps_kernels_in_device_memory(const Measurement& measurement) {
+  for (const Operation& operation : measurement.step()) {
+    // A flag or a counter in mapped memory is no board.
+    if (static_cast<double>(operation.counts.host_accesses) < measurement.cells() / 1000) continue;
+    throw Mistake("kernel-on-pinned-memory", "A kernel works on pinned host memory",
+                  "That gives the right answer, but every load and store crosses the bus. Copy the "
+                  "board into device memory once, and let the kernel work there.",
+                  {launch_of(operation)});
+  }
+}
+
+void computes_on_the_device(const Measurement& measurement) {
+  measurement.require_mostly_life();
+  if (measurement.tally().kernels.global_stores + measurement.tally().kernels.global_atomics == 0) {
+    computed_on_host("No kernel writes anything.");
+  }
+  keeps_kernels_in_device_memory(measurement);
+  try {
+    require_dependence_on_kernels(measurement);
+    require_rule_on_device(measurement);
+    require_plain_uploads();
+  } catch (const Mistake&) {
+    measurement.require_no_errors();  // A race can upload results too, and is then the true cause.
+    throw;
+  }
+  shares_work_among_threads(measurement.step());
+  note_small_blocks(*measurement.main_kernel());
+  note_early_return(measurement);
+}
+
+}  // namespace life::checks

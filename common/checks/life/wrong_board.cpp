@@ -1,0 +1,163 @@
+#include "checks/life/wrong_board.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "checks/session.hpp"
+#include "image/png.hpp"
+#include "life/reference.hpp"
+
+namespace life::checks {
+namespace {
+
+Board wrong_cells(const Comparison& comparison) {
+  const StoredBoard& actual = comparison.actual;
+  if (actual.unwritten) return *actual.unwritten;
+  Board wrong = comparison.expected;
+  for (std::size_t i = 0; i < wrong.word_count(); ++i) wrong.row(0)[i] ^= actual.cells.row(0)[i];
+  if (wrong.contains(actual.rows.bad_x, actual.rows.bad_y) && actual.rows.bad_value != 0) {
+    wrong.set(actual.rows.bad_x, actual.rows.bad_y, true);
+  }
+  return wrong;
+}
+
+std::pair<int, int> first_cell(const Board& cells) {
+  for (int y = 0; y < cells.height(); ++y) {
+    for (int x = 0; x < cells.width(); ++x) {
+      if (cells.get(x, y)) return {x, y};
+    }
+  }
+  return {0, 0};
+}
+
+const char* state(bool alive) { return alive ? "alive" : "dead"; }
+
+std::string describe_cell(const Comparison& comparison, int x, int y) {
+  const Board& previous = comparison.previous;
+  const StoredBoard& actual = comparison.actual;
+  std::string found = state(actual.cells.get(x, y));
+  if (actual.rows.bad_value != 0 && actual.rows.bad_x == x && actual.rows.bad_y == y) {
+    found = text("the number ", actual.rows.bad_value);
+  }
+  if (actual.unwritten) found = "never written";
+  const std::array<std::string, 3> remarks{
+      text("Cell x = ", x, ", y = ", y, actual.rows.bad_value != 0 ? "" : ", the first wrong one,",
+           " is in the middle."),
+      text("It was ", state(previous.get(x, y)), ", with ",
+           counted(count_neighbours(previous, x, y, comparison.edges), "live neighbour"), "."),
+      text("Expected: ", state(comparison.expected.get(x, y)), ". Yours: ", found, ".")};
+
+  const bool wraps = comparison.edges == Edges::wrap;
+  std::string picture;
+  for (int dy = -1; dy <= 1; ++dy) {
+    picture += "  ";
+    for (int dx = -1; dx <= 1; ++dx) {
+      const bool is_cell = wraps || previous.contains(x + dx, y + dy);
+      const bool alive = previous.get((x + dx + previous.width()) % previous.width(),
+                                      (y + dy + previous.height()) % previous.height());
+      picture += !is_cell ? "~ " : alive ? "O " : ". ";
+    }
+    picture += text("  ", remarks[dy + 1], "\n");
+  }
+  return text(picture, "  (O alive, . dead", wraps ? "; the edges wrap" : ", ~ off the board",
+              "; as it was one generation earlier)");
+}
+
+// Returns the line that tells of it, or nothing if an earlier check has drawn its own.
+std::string draw_difference(const Comparison& comparison, const Board& wrong) {
+  if (std::exchange(session().has_drawn, true)) return "";
+  // The two colours of a wrong cell are from Okabe and Ito's colour-blind-safe set.
+  constexpr image::Rgb dead{255, 255, 255}, alive{200, 200, 200}, missing{0, 114, 178},
+      extra{230, 159, 0}, unwritten{0, 0, 0};
+  const int scale = std::clamp(1200 / std::max(wrong.width(), wrong.height()), 1, 32);
+  image::Image picture(wrong.width() * scale, wrong.height() * scale);
+  for (int y = 0; y < wrong.height(); ++y) {
+    for (int x = 0; x < wrong.width(); ++x) {
+      const bool expected = comparison.expected.get(x, y);
+      image::Rgb colour = expected ? alive : dead;
+      if (wrong.get(x, y))
+        colour = comparison.actual.unwritten ? unwritten : expected ? missing : extra;
+      picture.fill({x * scale, y * scale, scale, scale}, colour);
+    }
+  }
+  image::write_png(session().picture, picture);
+  return text("\n\nPicture: ", session().picture_shown, "\n  (",
+              comparison.actual.unwritten ? "black was never written"
+                                          : "blue should be alive, orange should be dead",
+              "; grey and white are right)");
+}
+
+// Right programs raise suspicions too, so one is blamed only with evidence. For junk there is an
+// experiment: run again with other junk, and see whether the board changes.
+const Diagnosis* guilty_suspect(const Trial& trial, const Comparison& comparison) {
+  if (const Diagnosis* overrun = trial.find("index-outside-array")) return overrun;
+  if (comparison.actual.unwritten) return nullptr;
+  const Diagnosis* junk = trial.find("unwritten-shared-read");
+  if (junk != nullptr && trial.find("barrier-skipped") != nullptr)
+    junk = trial.find("barrier-skipped");
+  if (junk == nullptr) junk = trial.find("unwritten-read");
+  if (junk == nullptr) junk = trial.find("unwritten-host-read");
+  if (junk != nullptr && trial.replay({.zero_new_memory = true}) != comparison.actual.cells)
+    return junk;
+  return trial.find("shuffle-from-inactive-lane");
+}
+
+Finding find_cause(const Comparison& comparison, const Board& wrong) {
+  std::optional<Finding> shape;
+  if (const auto found = find_error_shape(comparison, wrong)) {
+    shape = {found->cause, text(found->where, " ", found->advice)};
+  }
+  if (comparison.actual.unwritten) {
+    const bool all = wrong.population() == wrong.cell_count();
+    return {"cells-not-written",
+            all ? "Nothing wrote any of them: this is a buffer as it was when it was allocated."
+                : "Nothing wrote them: they hold the junk that their buffer was allocated with. " +
+                      (shape ? shape->explanation
+                             : "Check the loops, or the launch and each thread's x and y: is every "
+                               "cell reached, and written whether alive or dead?")};
+  }
+  if (comparison.actual.rows.bad_value != 0) {
+    return {"not-a-cell-value", "A cell is 0 or 1, because the next generation adds them up."};
+  }
+  if (comparison.generation == 0) {
+    return {
+        "load-and-store-differ",
+        "No generation was run, so store() should give back what load() was given. Do both use "
+        "the same buffer, offset, stride and size, and does advance(0) leave the buffers alone?"};
+  }
+  const std::optional<Finding> method = find_wrong_method(comparison);
+  // Where cells were left out says more than that they were.
+  if (method && !(shape && method->cause == "stale-cells")) return *method;
+  return shape.value_or(
+      Finding{"wrong-board", comparison.is_leap()
+                                 ? text("One call of advance() ran all ", comparison.generation,
+                                        " generations, so the error may have begun in any of them.")
+                                 : ""});
+}
+
+}  // namespace
+
+Mistake explain_wrong_board(const Trial& trial, const Comparison& comparison) {
+  const Board wrong = wrong_cells(comparison);
+  // Only the first value that is no cell is reported, so those cannot be counted.
+  const bool uncounted = comparison.actual.rows.bad_value != 0 && !comparison.actual.unwritten;
+  const worker::RowFindings& rows = comparison.actual.rows;
+  const bool shows_bad_value = uncounted && wrong.contains(rows.bad_x, rows.bad_y);
+  const auto [x, y] = shows_bad_value ? std::pair{rows.bad_x, rows.bad_y} : first_cell(wrong);
+  const std::string headline = text("Wrong board at generation ", comparison.generation, ": ",
+                                    uncounted ? "some" : text(wrong.population()), " of the ",
+                                    wrong.width(), " x ", wrong.height(), " cells");
+  const std::string cell = comparison.generation == 0
+                               ? text("  The first wrong cell is x = ", x, ", y = ", y, ".")
+                               : describe_cell(comparison, x, y);
+  const std::string evidence = cell + draw_difference(comparison, wrong);
+  if (const Diagnosis* suspect = guilty_suspect(trial, comparison)) {
+    const std::optional<Shape> shape = find_error_shape(comparison, wrong);
+    return Mistake(*suspect).with(wrapped(headline + ". " + (shape ? shape->where : "")) + "\n" +
+                                  evidence);
+  }
+  const Finding finding = find_cause(comparison, wrong);
+  return Mistake(finding.cause, headline, finding.explanation).with(evidence);
+}
+
+}  // namespace life::checks

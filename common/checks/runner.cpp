@@ -1,0 +1,151 @@
+#include "checks/runner.hpp"
+
+#include <gtest/gtest.h>
+
+#include <fstream>
+#include <iostream>
+#include <nlohmann/json.hpp>
+#include <optional>
+
+#include "checks/check.hpp"
+#include "checks/session.hpp"
+#include "files/atomic_file.hpp"
+
+namespace life::checks {
+namespace {
+
+using nlohmann::json;
+
+json& results() {
+  static json checks = json::array();
+  return checks;
+}
+
+const char* name_of(Worth::Kind kind) {
+  if (kind == Worth::Kind::correctness) return "correctness";
+  return kind == Worth::Kind::technique ? "technique" : "optional";
+}
+
+struct Advice {
+  std::string suite;
+  std::string cause;
+  std::string words;
+};
+
+std::vector<Advice>& all_advice() {
+  static std::vector<Advice> advice;
+  return advice;
+}
+
+Mistake with_advice(const Mistake& mistake) {
+  const std::string suite = ::testing::UnitTest::GetInstance()->current_test_suite()->name();
+  for (const Advice& advice : all_advice()) {
+    if (advice.suite == suite && mistake.cause().starts_with(advice.cause)) {
+      return mistake.with(wrapped(advice.words));
+    }
+  }
+  return mistake;
+}
+
+std::optional<Mistake> attempt(void (*body)()) {
+  // Waiting for an endless loop once is enough. The checks that follow it fail with it.
+  static std::optional<Mistake> hang;
+  if (hang) return hang;
+  try {
+    body();
+    return std::nullopt;
+  } catch (const Mistake& mistake) {
+    if (mistake.cause() == "endless-loop" || mistake.cause() == "timeout") hang = mistake;
+    return with_advice(mistake);
+  }
+}
+
+int run(const char* settings_file, const char* report_file, Exercise& exercise) {
+  std::ifstream settings_text(settings_file);
+  const json settings = json::parse(settings_text);
+  Session& current = session();
+  current.command = settings.at("command");
+  current.program = settings.at("program").get<std::string>();
+  current.source = settings.at("source").get<std::string>();
+  current.on_gpu = settings.at("on_gpu");
+  current.stops_at_first_loss = settings.at("stops_at_first_loss");
+  current.seed = settings.at("seed");
+  current.picture = settings.at("picture").get<std::string>();
+  current.picture_shown = settings.at("picture_shown");
+
+  json report{{"unusable", ""}, {"device", ""}, {"notes", json::array()}};
+  if (const Exercise::Platform platform = exercise.start(); platform.unusable) {
+    report["unusable"] = *platform.unusable;
+  } else {
+    report["device"] = platform.name;
+    // Set here, so that GoogleTest's environment variables cannot leave out or repeat a check.
+    ::testing::GTEST_FLAG(filter) = "Lesson" + settings.at("lesson").get<std::string>() + ".*";
+    ::testing::GTEST_FLAG(repeat) = 1;
+    ::testing::GTEST_FLAG(shuffle) = false;
+    ::testing::GTEST_FLAG(fail_fast) = false;
+    ::testing::GTEST_FLAG(catch_exceptions) = false;
+    unsetenv("GTEST_TOTAL_SHARDS");
+    unsetenv("GTEST_SHARD_INDEX");
+    report["all_passed"] = RUN_ALL_TESTS() == 0;
+    if (results().empty()) throw std::runtime_error("the lesson has no checks in tests/lessons");
+  }
+  exercise.finish();
+
+  report["checks"] = results();
+  report["counted_on"] = current.counted_on;
+  report["counts"] = json::array();
+  for (const Count& count : current.counts) {
+    report["counts"].push_back(json::array({count.title, count.value}));
+  }
+  for (const cuda_emulator::Diagnosis& note : current.notes) {
+    report["notes"].push_back(Mistake(note).what());
+  }
+  report["fault"] = current.fault;
+  report["stalled"] = current.stalled;
+  files::write_file(report_file, report.dump(-1, ' ', false, json::error_handler_t::replace));
+  return report.value("all_passed", false) ? 0 : 1;
+}
+
+}  // namespace
+
+Session& session() {
+  static Session instance;
+  return instance;
+}
+
+bool add_advice(const char* suite, const char* cause, const char* advice) {
+  all_advice().push_back({suite, cause, advice});
+  return true;
+}
+
+void run_check(const char* title, Worth worth, void (*body)()) {
+  if (session().on_gpu && worth.kind != Worth::Kind::correctness) {
+    GTEST_SKIP() << "only the emulator can see technique";
+  }
+  static bool has_lost_points = false;
+  if (has_lost_points && session().stops_at_first_loss) GTEST_SKIP() << "the cause is known";
+  const std::optional<Mistake> mistake = attempt(body);
+  has_lost_points |= mistake && worth.weight > 0;
+  results().push_back({{"name", ::testing::UnitTest::GetInstance()->current_test_info()->name()},
+                       {"title", title},
+                       {"kind", name_of(worth.kind)},
+                       {"weight", worth.weight},
+                       {"is_new", worth.is_new},
+                       {"passed", !mistake},
+                       {"cause", mistake ? mistake->cause() : ""},
+                       {"feedback", mistake ? mistake->what() : ""}});
+  if (mistake && worth.kind != Worth::Kind::optional) FAIL() << mistake->what();
+}
+
+int run_checks(int count, char** arguments, Exercise& exercise) {
+  ::testing::InitGoogleTest(&count, arguments);
+  try {
+    if (count != 3) throw std::runtime_error("usage: lesson-checks SETTINGS.json REPORT.json");
+    return run(arguments[1], arguments[2], exercise);
+  } catch (const std::exception& error) {
+    std::cerr << "lesson-checks: " << error.what() << '\n';
+    return 2;
+  }
+}
+
+}  // namespace life::checks

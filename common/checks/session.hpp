@@ -1,0 +1,46 @@
+// What this run of the checks is about, and what it has to report besides the verdicts.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "emulator/trace.hpp"
+
+namespace life::checks {
+
+struct Count {
+  std::string title;
+  double value = 0;
+};
+
+struct Session {
+  std::vector<std::string> command;  // Starts the worker.
+  std::filesystem::path program;     // The worker itself.
+  std::filesystem::path source;
+  bool on_gpu = false;
+  bool stops_at_first_loss = false;  // For a test of a known mistake, which needs only its cause.
+  std::uint64_t seed = 0;
+  std::filesystem::path picture;  // For the first wrong result.
+  std::string picture_shown;
+
+  std::string fault;     // Of the machine. With one, the verdicts are worth nothing.
+  bool stalled = false;  // The clock stopped a request.
+  bool has_drawn = false;
+  std::vector<cuda_emulator::Diagnosis> notes;  // Worth knowing even if every check passes.
+  std::vector<Count> counts;
+  std::string counted_on;
+
+  // Keeps the first of each cause.
+  void note(const cuda_emulator::Diagnosis& remark) {
+    if (std::ranges::count(notes, remark.cause, &cuda_emulator::Diagnosis::cause) == 0) {
+      notes.push_back(remark);
+    }
+  }
+};
+
+Session& session();
+
+}  // namespace life::checks

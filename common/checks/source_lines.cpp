@@ -1,0 +1,45 @@
+#include "checks/source_lines.hpp"
+
+#include "checks/session.hpp"
+
+namespace life::checks {
+namespace {
+
+using cuda_emulator::report::SourceFile;
+using cuda_emulator::report::SourceLine;
+
+// The worker only names the file. What is read is always the session's own copy.
+std::optional<SourceFile> if_students(const std::string& path) {
+  const std::string name = session().source.filename();
+  if (!path.ends_with("/" + name)) return std::nullopt;
+  return SourceFile{name, session().source};
+}
+
+SourceLine numbered(int line) { return {{session().source.filename(), session().source}, line}; }
+
+int number_of(const std::optional<SourceLine>& line) { return line ? line->number : 0; }
+
+}  // namespace
+
+const cuda_emulator::report::SourceLines& students_source() {
+  static const cuda_emulator::report::SourceLines lines(session().program, if_students);
+  return lines;
+}
+
+std::vector<int> students_lines(const std::vector<std::uint32_t>& addresses) {
+  std::vector<int> lines;
+  lines.reserve(addresses.size());
+  for (const std::uint32_t address : addresses) {
+    lines.push_back(number_of(students_source().at(address)));
+  }
+  return lines;
+}
+
+int students_line(const cuda_emulator::Site& site) {
+  return number_of(students_source().innermost(site));
+}
+
+std::string place_of(int line) { return numbered(line).place(); }
+std::string source_text(int line) { return numbered(line).text(); }
+
+}  // namespace life::checks

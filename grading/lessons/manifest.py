@@ -1,0 +1,171 @@
+"""Reads `lessons/course.json`: the lessons, their order and their points."""
+
+import json
+import math
+import re
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from grading.system import paths
+from grading.system.errors import CourseError
+
+FORMAT = 1
+MANIFEST = paths.LESSONS / "course.json"
+EDGES = ("dead", "wrap")
+FEATURES = ("analysis", "launch-shape", "memory-budget", "tuned-path")
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """One entry of the manifest."""
+
+    name: str
+    title: str
+    file: str
+    points: float
+    counts: bool = True
+    edges: tuple[str, ...] = ("dead",)
+    bits_per_cell: int = 8
+    features: tuple[str, ...] = ()
+    part: str = ""  # The title of the part that starts with this lesson.
+
+    @property
+    def number(self) -> str:
+        """The two digits that start the name."""
+        return self.name.partition("-")[0]
+
+    @property
+    def uses_cuda(self) -> bool:
+        """Whether the lesson's file is CUDA C++."""
+        return self.file.endswith(".cu")
+
+    @property
+    def folder(self) -> Path:
+        """The folder that holds the page, the hints and the student's file."""
+        return paths.LESSONS / self.name
+
+    @property
+    def student_file(self) -> Path:
+        """The file that a student edits."""
+        return self.folder / self.file
+
+    @property
+    def solution_file(self) -> Path:
+        """The reference solution, which a handed-out course does not have."""
+        return paths.SOLUTIONS / self.name / self.file
+
+    def source(self, *, solution: bool) -> Path:
+        """The student's file, or the solution."""
+        if solution and not self.solution_file.exists():
+            raise CourseError(f"this copy of the course has no solution for {self.name}")
+        return self.solution_file if solution else self.student_file
+
+
+def _choices(entry: dict[str, Any], key: str, allowed: tuple[str, ...]) -> tuple[str, ...]:
+    chosen = entry.get(key, list(getattr(Lesson, key)))
+    if not isinstance(chosen, list) or any(word not in allowed for word in chosen):
+        expected = f"a list from {', '.join(allowed)}, unlike {json.dumps(chosen)}"
+        raise ValueError(f'"{key}" of {entry["name"]} must be {expected}')
+    return tuple(chosen)
+
+
+def _lesson(entry: dict[str, Any]) -> Lesson:
+    if not isinstance(entry, dict):
+        raise TypeError(f"a lesson is written in braces, unlike {json.dumps(entry)}")
+    if unknown := sorted(set(entry) - {field.name for field in fields(Lesson)}):
+        raise ValueError(f'a lesson has the unknown key "{unknown[0]}"')
+    for key in ("name", "title", "file"):
+        if not isinstance(entry[key], str):
+            raise TypeError(f'a lesson\'s "{key}" must be text in quotes, unlike {entry[key]!r}')
+    if type(entry["points"]) not in (int, float) or not 0 <= entry["points"] < math.inf:
+        raise ValueError(f'"points" of {entry["name"]} must be a number, 0 or more')
+    edges, features = _choices(entry, "edges", EDGES), _choices(entry, "features", FEATURES)
+    lesson = Lesson(**{**entry, "edges": edges, "features": features})
+    if not lesson.edges:
+        raise ValueError(f'"edges" of {lesson.name} must hold dead, wrap or both')
+    if type(lesson.bits_per_cell) not in (int, float) or lesson.bits_per_cell not in range(1, 1025):
+        raise ValueError(f'"bits_per_cell" of {lesson.name} must be a whole number, 1 to 1024')
+    if not re.fullmatch(r"[^/]+\.\w+", lesson.file):
+        raise ValueError(f'"file" of {lesson.name} must be a name such as life.cu')
+    if not isinstance(lesson.part, str):
+        raise TypeError(f'"part" of {lesson.name} must be text in quotes')
+    if not lesson.number.isdecimal():
+        raise ValueError(f"a lesson's name starts with its number, unlike {lesson.name!r}")
+    if not isinstance(lesson.counts, bool):
+        raise TypeError(f'"counts" of {lesson.name} must be true or false')
+    return lesson
+
+
+def _each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON would let the later of two "points" win in silence."""
+    entry = dict(pairs)
+    for key, value in pairs:
+        if entry[key] is not value and entry[key] != value:
+            raise ValueError(f'{entry.get("name", "it")} has "{key}" twice')
+    return entry
+
+
+def load_lessons(path: Path = MANIFEST) -> list[Lesson]:
+    """Every lesson, in course order."""
+    try:
+        manifest = json.loads(path.read_bytes(), object_pairs_hook=_each_key_once)
+        if manifest["format"] != FORMAT:
+            raise ValueError(f"its format is {manifest['format']!r}; this course reads {FORMAT}")
+        lessons = [_lesson(entry) for entry in manifest["lessons"]]
+    except KeyError as error:
+        raise CourseError(f"{paths.shown(path)}: the key {error} is missing") from error
+    except (ValueError, TypeError) as error:
+        raise CourseError(f"{paths.shown(path)}: {error}") from error
+    if not lessons:
+        raise CourseError(f"{paths.shown(path)} lists no lessons")
+    if len({int(lesson.number) for lesson in lessons}) != len(lessons):
+        raise CourseError(f"{paths.shown(path)}: two lessons have the same number")
+    return lessons
+
+
+def find_lesson(lessons: list[Lesson], wanted: str) -> Lesson:
+    """The lesson with this number (`3`, `03`) or folder name, or a path to its folder or file."""
+    name = Path(wanted).name
+    for lesson in lessons:
+        if name == lesson.name or (name.isdecimal() and int(name) == int(lesson.number)):
+            return lesson
+    for lesson in lessons:
+        if wanted and Path(wanted).resolve() in (lesson.folder, lesson.student_file):
+            return lesson
+    numbers = ", ".join(lesson.number for lesson in lessons)
+    raise CourseError(f"there is no lesson {wanted!r}; this copy of the course has {numbers}")
+
+
+def named_lessons(lessons: list[Lesson], wanted: str) -> list[Lesson]:
+    """Those in a list such as `3,04,08-13`, in course order."""
+    chosen = set()
+    for name in (word.strip() for word in wanted.split(",")):
+        ends = re.fullmatch(r"(\d+)-(\d+)", name)
+        first, last = (
+            lessons.index(find_lesson(lessons, end))
+            for end in (ends.groups() if ends else [name] * 2)
+        )
+        if first > last:
+            raise CourseError(f"the range {name} runs backwards")
+        chosen.update(lessons[first : last + 1])
+    return [lesson for lesson in lessons if lesson in chosen]
+
+
+def parts_of(lessons: list[Lesson]) -> list[list[Lesson]]:
+    """The lessons in groups. Each that names a part starts a new one."""
+    parts: list[list[Lesson]] = []
+    for lesson in lessons:
+        if lesson.part or not parts:
+            parts.append([])
+        parts[-1].append(lesson)
+    return parts
+
+
+def graded_lessons(lessons: list[Lesson], wanted: str | None) -> list[Lesson]:
+    """Those in a list such as `3,04,08-13`, or with no list those that count, in course order."""
+    if wanted is not None:
+        return named_lessons(lessons, wanted)
+    if not any(lesson.counts for lesson in lessons):
+        raise CourseError('no lesson in lessons/course.json has "counts": true')
+    return [lesson for lesson in lessons if lesson.counts]

@@ -1,0 +1,1 @@
+"""Prepares what the `life` program needs for `run`, `view` and `bench`, and starts it."""

@@ -1,0 +1,74 @@
+"""Runs a program that a student's file can make slow or talkative."""
+
+import os
+import selectors
+import signal
+import subprocess
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from grading.system.interrupts import stop_if_interrupted
+
+MAX_OUTPUT_BYTES = 1 << 20
+_LOOK_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class Finished:
+    """`status` is None if the time ran out. `output` is the start of both output streams."""
+
+    status: int | None
+    output: str
+
+
+def _read_until_end(process: subprocess.Popen[bytes], deadline: float) -> bytes:
+    """Through a pipe, because a file would lose the words "No space left on device"."""
+    output = b""
+    with selectors.DefaultSelector() as selector:
+        pipe = selector.register(process.stdout or -1, selectors.EVENT_READ).fd
+        while time.monotonic() < deadline:
+            stop_if_interrupted()
+            # A child that it left behind may hold the pipe open.
+            has_ended = process.poll() is not None
+            if selector.select(0 if has_ended else _LOOK_SECONDS):
+                if not (more := os.read(pipe, 1 << 16)):
+                    break
+                output += more[: MAX_OUTPUT_BYTES - len(output)]
+            elif has_ended:
+                break
+    return output
+
+
+def run_limited(
+    command: Sequence[str | Path],
+    *,
+    cwd: Path,
+    seconds: float,
+    variables: Mapping[str, str] | None = None,
+) -> Finished:
+    """Runs the command, and leaves none of its child processes behind."""
+    stop_if_interrupted()
+    deadline = time.monotonic() + seconds
+    status: int | None = None
+    with subprocess.Popen(
+        command,
+        cwd=cwd,
+        # Compilers' messages are read by their words.
+        env={**os.environ, **(variables or {}), "LC_ALL": "C"},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        start_new_session=True,
+    ) as process:
+        try:
+            output = _read_until_end(process, deadline)
+            with suppress(subprocess.TimeoutExpired):
+                status = process.wait(max(0, deadline - time.monotonic()))
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+    stop_if_interrupted()
+    return Finished(status, output.decode(errors="replace"))

@@ -1,0 +1,39 @@
+"""Reads a student's file, which may be anything, at any size."""
+
+from pathlib import Path
+
+from grading.toolchain.compile_errors import BuildError
+
+MAX_SOURCE_BYTES = 1 << 20
+NOT_TEXT = "not-text"
+# What a word processor or a print dialogue makes of a program, by how the file starts.
+_DOCUMENTS = {
+    (b"\xff\xfe", b"\xfe\xff"): "saved as UTF-16",
+    (b"{\\rtf",): "saved as rich text (RTF)",
+    (b"%PDF-",): "a PDF",
+}
+
+
+def _head(source: Path) -> bytes:
+    with source.open("rb") as file:
+        return file.read(MAX_SOURCE_BYTES + 1)
+
+
+def peek(source: Path) -> bytes | None:
+    """Enough of a lesson's file to tell whether it has changed. None if it is missing."""
+    try:
+        return _head(source)
+    except FileNotFoundError:
+        return None
+
+
+def read_lesson_file(source: Path) -> bytes:
+    """The file's bytes, unless no compiler could be given them."""
+    content = _head(source)
+    if len(content) > MAX_SOURCE_BYTES:
+        raise BuildError("file-too-large", "The file is larger than the limit of 1 MB.")
+    form = next((form for start, form in _DOCUMENTS.items() if content.startswith(start)), None)
+    if form or b"\0" in content:
+        what = f"The file is {form or 'UTF-16, or is not text at all'}"
+        raise BuildError(NOT_TEXT, f"{what}, so it was not graded. Save it as UTF-8 plain text.")
+    return content

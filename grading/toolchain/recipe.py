@@ -1,0 +1,138 @@
+"""The one recipe that builds a lesson's file into a worker, for every use that the course has."""
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+
+from grading.system import paths
+from grading.system.faults import MachineError, disk_full, fault_in_output, is_full
+from grading.system.memo import fingerprint, memo_in
+from grading.system.process import run_limited
+from grading.toolchain.compile_errors import BuildError, explain_compiler_output, first_warning
+from grading.toolchain.cuda_tools import CudaTools
+from grading.toolchain.harness import Harness
+from grading.toolchain.lesson_file import read_lesson_file
+from grading.toolchain.nvcc import LESSON_FLAGS, cupti_flags, link_flags
+
+COMPILE_SECONDS = 120
+_REFUSED = 2
+
+
+class Flavour(Enum):
+    """The ways in which one file is built."""
+
+    CHECKED = "checked"  # On the emulator, with diagnosis. Points come from this alone.
+    FAST = "fast"  # On the emulator, optimised.
+    GPU = "gpu"  # With nvcc. Where there is no GPU it is only compiled.
+
+
+@dataclass(frozen=True)
+class Built:
+    """A worker, and the compiler's first warning about its source, if any."""
+
+    program: Path
+    warning: str
+
+
+@dataclass(frozen=True)
+class _Job:
+    harness: Harness
+    folder: Path
+    file: str
+    sandbox: Sequence[str]
+    cuda: CudaTools
+
+    def run(self, *command: str | Path) -> str:
+        """Runs one step in the job's folder, and returns what it printed."""
+        finished = run_limited(
+            [*self.sandbox, *command],
+            cwd=self.folder,
+            seconds=COMPILE_SECONDS,
+            # A compiler that is stopped leaves scratch files. nvcc cannot take a comma in the path.
+            variables={"TMPDIR": "."},
+        )
+        if finished.status is None:
+            raise MachineError(f"compiling takes over {COMPILE_SECONDS} seconds", "compile-timeout")
+        if command[0] == self.harness.rewriter and finished.status == _REFUSED:
+            raise BuildError.from_refusal(finished.output)
+        if finished.status == 0:
+            return finished.output
+        if is_full(self.folder):
+            raise disk_full(self.folder)
+        fault = fault_in_output(finished.output, self.folder)
+        raise fault or explain_compiler_output(finished.output, self.file, self.harness.common)
+
+
+def _build_emulated(job: _Job, *, checked: bool) -> str:
+    """The emulator's driver knows the steps. The worker's library hosts the lesson."""
+    harness = job.harness
+    options: dict[str, str | Path] = {
+        "compiler": harness.compiler,
+        "emulator-sources": harness.common / "emulator",
+        "host": harness.worker_library,
+        "exports": harness.common / "worker/lesson.map",
+        "temporaries": "lesson",
+    }
+    if not job.sandbox:  # An untrusted build shares nothing with any other.
+        options["cache"] = paths.build_dir() / "preambles"
+    flags = [f"--{name}={value}" for name, value in options.items()]
+    flags += [f"-I{harness.common}", *(() if checked else ("--unchecked",))]
+    return job.run(harness.rewriter, "build", job.file, "-o", "worker", *flags)
+
+
+def _build_for_gpu(job: _Job) -> str:
+    harness, cuda = job.harness, job.cuda
+    if cuda.nvcc is None:
+        raise BuildError("no-nvcc", cuda.missing)
+    nvcc = [str(cuda.nvcc), f"-I{harness.common}"]
+    flags = [*cuda.flags, *LESSON_FLAGS]
+    messages = job.run(*nvcc, *flags, "-c", job.file, "-o", "lesson.o")
+    if cuda.gpu is not None:
+        parts = ["lesson.o", harness.common / "worker/platform_gpu.cpp", *harness.gpu_archives]
+        flags = [*link_flags(harness.compiler), "-std=c++20", "-O1"]
+        job.run(*nvcc, *flags, *map(str, parts), *cupti_flags(cuda.nvcc), "-o", "worker")
+    return messages
+
+
+def build_inputs(harness: Harness, cuda: CudaTools) -> list[Path]:
+    """The files that a worker is made from or by, apart from the lesson's own."""
+    inputs = [Path(__file__), Path(harness.compiler), harness.rewriter, harness.worker_library]
+    inputs.append(harness.rewriter.with_name("libcuda_hooks.a"))
+    for headers in ("life/*.hpp", "cuda/*", "emulator/include/**/*.h", "worker/platform*"):
+        inputs += sorted(harness.common.glob(headers))
+    return [*inputs, cuda.nvcc] if cuda.nvcc else inputs
+
+
+def build_worker(
+    harness: Harness,
+    source: Path,
+    flavour: Flavour,
+    out_dir: Path,
+    *,
+    sandbox: Sequence[str] = (),
+    cuda: CudaTools | None = None,
+) -> Built:
+    """Builds `source` in `out_dir`, unless it was built there already.
+
+    Raises BuildError for a fault of the file, and MachineError for any other.
+    The file is compiled from a copy called life.cu or life.cpp, alone in its folder, so it builds
+    alike in a checkout and in a submission. `sandbox` is put before every command.
+    """
+    content = read_lesson_file(source)
+    job = _Job(harness, out_dir, f"life{source.suffix}", sandbox, cuda or CudaTools())
+    build: Callable[[_Job], str] = _build_for_gpu
+    if flavour is not Flavour.GPU:
+        build = functools.partial(_build_emulated, checked=flavour is Flavour.CHECKED)
+
+    inputs = fingerprint(
+        flavour, job.file, job.cuda, harness, content, files=build_inputs(harness, job.cuda)
+    )
+    with memo_in(out_dir, inputs) as memo:
+        warning = memo.recalled
+        if warning is None:
+            (out_dir / job.file).write_bytes(content)
+            warning = first_warning(build(job), job.file)
+            memo.keep(warning)
+    return Built(out_dir / "worker", warning)

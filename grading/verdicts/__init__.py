@@ -1,0 +1,1 @@
+"""Grades one file or a whole checkout, and puts the result into words."""

@@ -1,0 +1,61 @@
+"""What a student is shown after a pass: the solution, its counts beside theirs, and a picture."""
+
+import json
+from pathlib import Path
+
+from grading.lessons.manifest import Lesson
+from grading.system import paths
+from grading.verdicts.results import LessonResult
+
+
+def counts_file(lesson: Lesson) -> Path:
+    """The solution's counts lie beside the page, because a handed-out copy has no solution."""
+    return lesson.folder / ".solution-counts.json"
+
+
+def _rounded(count: float) -> float:
+    return round(count) if count >= 100 else float(f"{count:.3g}")
+
+
+def recorded_counts(solution: LessonResult) -> bytes:
+    """What `counts_file` holds for this result."""
+    counts = {title: _rounded(count) for title, count in solution.counts.items()}
+    return f"{json.dumps(counts, indent=1)}\n".encode()
+
+
+def _counts_table(lesson: Lesson, result: LessonResult) -> str:
+    file = counts_file(lesson)
+    theirs: dict[str, float] = json.loads(file.read_bytes()) if file.exists() else {}
+    rows = [
+        (
+            f"  {title}",
+            f"{_rounded(count):.10g}",
+            f"{theirs[title]:.10g}" if title in theirs else "-",
+        )
+        for title, count in result.counts.items()
+        if count or theirs.get(title)
+    ]
+    if not rows:
+        return ""
+    heading = f"Counted on {result.counted_on}" if result.counted_on else "Counted"
+    rows.insert(0, (heading, "yours", "solution"))
+    width = max(len(row[0]) for row in rows)
+    return "\n".join(f"{row[0]:<{width}}{row[1]:>10}{row[2]:>10}" for row in rows)
+
+
+def frames_command(lesson: Lesson) -> str:
+    """Draws frames with the student's own code."""
+    picture = " --heat-map" if "analysis" in lesson.features else ""
+    return (
+        f"./course run --lesson {lesson.number} --pattern gosper-gun --size 96x64 "
+        f"--generations 60{picture} --frames frames"
+    )
+
+
+def debrief(lesson: Lesson, result: LessonResult) -> str:
+    """For a result that passed."""
+    solution = "The solution's code is not in this copy of the course: your instructor has it."
+    if lesson.solution_file.exists():
+        solution = f"Compare with the solution: {paths.shown(lesson.solution_file)}"
+    watch = f"See your code play Life, as PNG frames:\n  {frames_command(lesson)}"
+    return "\n\n".join(filter(None, [_counts_table(lesson, result), f"{solution}\n{watch}"]))
