@@ -1,0 +1,52 @@
+"""The recording's rows, by a lesson's number and the name of its experiment."""
+
+import functools
+
+from grading.timings.recorded import recorded_runs
+
+runs = functools.cache(recorded_runs)
+BYTES, BITS, LARGEST = range(3)
+
+
+def row(lesson, variant="solution", *, on=None):
+    run = runs()[on if on is not None else BITS if lesson >= 12 else BYTES]
+    (found,) = (
+        each
+        for each in run.rows
+        if each.name.startswith(f"{lesson:02}-") and each.label.endswith(f"({variant})")
+    )
+    return found
+
+
+def blocks_of(threads):
+    return next(each for each in runs()[BYTES].rows if each.label.endswith(f"blocks of {threads}"))
+
+
+def engine(on):
+    return runs()[on].rows[-1].timing
+
+
+def ms(*which, **where):
+    """Of a generation."""
+    return 1e3 * row(*which, **where).timing.median
+
+
+def kernel_ms(*which):
+    return 1e3 * row(*which).timing.kernels
+
+
+def transfer_ms(*which):
+    return 1e3 * row(*which).timing.transfers
+
+
+def outside_ms(key, *which):
+    return 1e3 * row(*which).outside[f"{key}_seconds"]
+
+
+def tcups(*which, **where):
+    return row(*which, **where).timing.rate / 1e12
+
+
+def two(figure):
+    """Two significant digits: 1.6, 17, 330."""
+    return f"{float(f'{figure:.2g}'):g}"
