@@ -10,9 +10,6 @@
 
 namespace life::app {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuiltLesson, name, label, runs_on, worker, problem, checked,
-                                   wraps, bits_per_cell)
-
 bool BuiltLesson::has(std::string_view feature) const {
   return std::find(features.begin(), features.end(), feature) != features.end();
 }
@@ -22,8 +19,17 @@ std::vector<BuiltLesson> built_lessons() {
   if (list == nullptr) return {};
   std::ifstream listing(list);
   std::vector<BuiltLesson> lessons;
-  for (const nlohmann::json& entry : nlohmann::json::parse(listing)) {
-    BuiltLesson& lesson = lessons.emplace_back(entry);
+  // The same kind of JSON as `bench` writes, so that only one has to be compiled.
+  for (const auto& entry : nlohmann::ordered_json::parse(listing)) {
+    BuiltLesson& lesson = lessons.emplace_back();
+    entry.at("name").get_to(lesson.name);
+    entry.at("label").get_to(lesson.label);
+    entry.at("runs_on").get_to(lesson.runs_on);
+    entry.at("worker").get_to(lesson.worker);
+    entry.at("problem").get_to(lesson.problem);
+    entry.at("checked").get_to(lesson.checked);
+    entry.at("wraps").get_to(lesson.wraps);
+    entry.at("bits_per_cell").get_to(lesson.bits_per_cell);
     lesson.features = entry.value("features", lesson.features);
   }
   return lessons;

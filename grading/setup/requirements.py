@@ -7,8 +7,11 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+
+from grading.system.cores import usable_cores
 
 
 @dataclass(frozen=True)
@@ -140,7 +143,9 @@ OPTIONAL = {
 
 def missing(requirements: Iterable[Requirement]) -> list[Requirement]:
     """Those that do not work now. With no compiler, that includes every library it would try."""
-    return [requirement for requirement in requirements if not requirement.is_usable()]
+    with ThreadPoolExecutor(usable_cores()) as pool:
+        trials = [(each, pool.submit(each.is_usable)) for each in requirements]
+    return [requirement for requirement, trial in trials if not trial.result()]
 
 
 def versions() -> list[tuple[str, str]]:

@@ -70,8 +70,8 @@ def _part_one():
         ],
         "07-streams": [
             (
-                f"takes about {two(ms(6))} ms: {_copy()} to upload, {two(kernel_ms(6))} to compute, "
-                f"and {_copy()} to download"
+                f"takes about {two(ms(6))} ms: {_copy()} to upload, {two(kernel_ms(6))} to "
+                f"compute, and {_copy()} to download"
             ),
             f"carries {one_way} GB/s one way, and {_link('both_ways')} GB/s both ways",
             f"falls from {two(ms(6))} ms to {two(ms(7))}, which is {two(ms(1) / ms(7))} times",
@@ -90,6 +90,7 @@ def _part_two():
     ]
     slots = [ms(11, variant) / ms(11) for variant in ("one slot", "two slots", "solution")]
     depths = ("1 generation", "2 generations", "solution", "8 generations", "12 generations")
+    privatised = outside_ms("census", 10, "global atomics") / outside_ms("census", 10)
     heat_map = (f"{two(outside_ms(key, 10))} ms" for key in ("heat_map", "heat_map_kernel"))
     return {
         "08-ghost-cells": [
@@ -100,8 +101,8 @@ def _part_two():
                 f"{two(20 * ms(6) / _run_of_08())} times as fast"
             ),
             (
-                f"A copy takes {_copy()} ms each way. Lesson 07 takes {two(ms(7))} ms a generation, "
-                f"and this lesson's kernel {two(ms(8))} ms"
+                f"A copy takes {_copy()} ms each way. Lesson 07 takes {two(ms(7))} ms a "
+                f"generation, and this lesson's kernel {two(ms(8))} ms"
             ),
         ],
         "09-launch-tuning": [
@@ -116,10 +117,7 @@ def _part_two():
             f"| The heat map | {_cells(heat_map)}",
             f"| The census | {census('solution')} | {census('solution', '_kernel')} |",
             f"each cell | {census('global atomics')} | {census('global atomics', '_kernel')} |",
-            (
-                f"census {two(outside_ms('census', 10, 'global atomics') / outside_ms('census', 10))} "
-                "times as fast"
-            ),
+            (f"census {two(privatised)} times as fast"),
         ],
         "11-bigger-than-memory": [
             f"a generation takes {two(ms(11))} ms, where lesson 07 took {two(ms(7))}",
