@@ -10,6 +10,7 @@ from pathlib import Path
 
 from grading.classroom.sandbox import Confinement
 from grading.system import paths
+from grading.system.faults import MachineError
 
 # Points are not among these: a verdict holds a share, so changing points regrades nothing.
 _GRADER = ("meson.build", "common", "grading", "tests/lessons")
@@ -35,7 +36,9 @@ class Conditions:
 
 
 def _compiler() -> str:
-    version = subprocess.run(["g++", "--version"], capture_output=True, text=True, check=True)
+    version = subprocess.run(["g++", "--version"], capture_output=True, text=True, check=False)
+    if version.returncode != 0:
+        raise MachineError("g++ does not say which version it is", "compiler-failed")
     return version.stdout.partition("\n")[0]
 
 

@@ -54,16 +54,33 @@ system_apt() {
   output=$("$@" 2>&1 </dev/null) || { printf '%s\n' "$output" | tail -n 8 && return 1; }
 }
 
+# apt is kept quiet, so this shows that it is still at work, until the script ends.
+show_progress() {
+  (
+    seconds=0
+    while sleep 1 >/dev/null 2>&1 && kill -0 $$ 2>/dev/null; do
+      seconds=$((seconds + 1))
+      [ $((seconds % 10)) != 0 ] || echo "Installing: $seconds s so far"
+    done
+  ) &
+  trap 'kill $! 2>/dev/null || true' EXIT
+}
+
 echo "The course needs these packages: $*"
 choose_place
 case $place in
   system)
     echo "Installing them with apt-get. This can take a few minutes."
+    [ "$(id -u)" = 0 ] || sudo true # Any password is asked for before the progress starts.
+    show_progress
     # One unreachable source fails the update, though the packages may come from another.
     system_apt update || true
     system_apt install -y --no-install-recommends "$@" || fail "apt-get could not install: $*"
     ;;
-  folder) sh "$here/unpack.sh" "$COURSE_PREFIX" "$@" ;;
+  folder)
+    show_progress
+    sh "$here/unpack.sh" "$COURSE_PREFIX" "$@"
+    ;;
   never) fail "nothing was installed; to agree in advance, set COURSE_INSTALL to system or folder" ;;
   *) fail "COURSE_INSTALL must be system, folder or never, not '$place'" ;;
 esac
