@@ -64,14 +64,14 @@ int run(const char* settings_file, const char* report_file, Exercise& exercise) 
   std::ifstream settings_text(settings_file);
   const json settings = json::parse(settings_text);
   Session& current = session();
-  current.command = settings.at("command");
+  settings.at("command").get_to(current.command);
   current.program = settings.at("program").get<std::string>();
   current.source = settings.at("source").get<std::string>();
-  current.on_gpu = settings.at("on_gpu");
-  current.stops_at_first_loss = settings.at("stops_at_first_loss");
-  current.seed = settings.at("seed");
+  settings.at("on_gpu").get_to(current.on_gpu);
+  settings.at("stops_at_first_loss").get_to(current.stops_at_first_loss);
+  settings.at("seed").get_to(current.seed);
   current.picture = settings.at("picture").get<std::string>();
-  current.picture_shown = settings.at("picture_shown");
+  settings.at("picture_shown").get_to(current.picture_shown);
 
   json report{{"unusable", ""}, {"device", ""}, {"notes", json::array()}};
   if (const Exercise::Platform platform = exercise.start(); platform.unusable) {
