@@ -11,7 +11,7 @@ for tool in micromamba g++-11; do
   command -v "$tool" >/dev/null || { echo "SKIPPED  the oldest versions need $tool" && exit 77; }
 done
 if ! cmp -s "$versions" "$folder/installed.txt"; then
-  rm -rf "$folder/conda" "$folder/bin" "$folder/include" "$folder/lib"
+  rm -rf "${folder:?}"/{conda,bin,include,lib}
   micromamba create --quiet --yes --prefix "$folder/conda" --channel conda-forge --file "$versions"
   # Only these are shown, since conda's other libraries would not suit the system's compiler.
   mkdir -p "$folder"/{bin,include,lib/pkgconfig}
@@ -26,6 +26,8 @@ if ! cmp -s "$versions" "$folder/installed.txt"; then
   cp "$versions" "$folder/installed.txt"
 fi
 
+# Ubuntu 22.04 has no nvcc that the course would use.
+if nvcc=$(command -v nvcc) && [[ ! -e ${nvcc%/*}/sh ]]; then PATH=${PATH//"${nvcc%/*}:"/}; fi
 export PATH=$folder/bin:$PATH PKG_CONFIG_PATH=$folder/lib/pkgconfig
 export CPLUS_INCLUDE_PATH=$folder/include LIBRARY_PATH=$folder/lib LD_LIBRARY_PATH=$folder/lib
 echo "g++ $(g++ -dumpfullversion), $(python3 --version), Meson $(meson --version)"

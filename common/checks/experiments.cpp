@@ -51,11 +51,12 @@ void require_no_growth(const std::vector<Resource>& after_one,
           sign * static_cast<std::int64_t>(is_handle(resource) ? 1 : resource.bytes);
     }
   }
-  // The newest is the likeliest leak.
-  for (auto resource = after_two.rbegin(); resource != after_two.rend(); ++resource) {
-    const std::int64_t allowed = resource->space == Space::heap ? heap_allowance : 0;
-    if (growth[resource->space] > allowed) leaked(*resource, explanation);
+  const Resource* newest = nullptr;  // It is the likeliest leak.
+  for (const Resource& resource : after_two) {
+    const std::int64_t allowed = resource.space == Space::heap ? heap_allowance : 0;
+    if (growth[resource.space] > allowed) newest = &resource;
   }
+  if (newest != nullptr) leaked(*newest, explanation);
 }
 
 // A report is an exception, an exit with a non-zero status or a failed assertion, before the
