@@ -27,7 +27,7 @@ if ! cmp -s "$versions" "$folder/installed.txt"; then
 fi
 
 # Ubuntu 22.04 has no nvcc that the course would use.
-if nvcc=$(command -v nvcc) && [[ ! -e ${nvcc%/*}/sh ]]; then PATH=${PATH//"${nvcc%/*}:"/}; fi
+PATH=$("$(dirname "${BASH_SOURCE[0]}")/path_without.sh" nvcc "$folder/without-nvcc")
 export PATH=$folder/bin:$PATH PKG_CONFIG_PATH=$folder/lib/pkgconfig
 export CPLUS_INCLUDE_PATH=$folder/include LIBRARY_PATH=$folder/lib LD_LIBRARY_PATH=$folder/lib
 echo "g++ $(g++ -dumpfullversion), $(python3 --version), Meson $(meson --version)"

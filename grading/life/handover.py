@@ -5,6 +5,7 @@ import functools
 import json
 import os
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -193,8 +194,10 @@ def prepare_life(command: str, arguments: list[str], *, every_lesson: bool) -> d
         ensure_built(LIFE)
 
     # A file with no name outlives this program, and is gone when `life` ends.
-    listing = os.memfd_create("lessons", flags=0)
-    os.write(listing, json.dumps([asdict(entry) for entry in built]).encode())
+    with tempfile.TemporaryFile() as file:
+        file.write(json.dumps([asdict(entry) for entry in built]).encode())
+        listing = os.dup(file.fileno())
+    os.set_inheritable(listing, True)
     return {**environment, "LIFE_LESSONS": f"/proc/self/fd/{listing}"}
 
 
