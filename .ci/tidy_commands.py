@@ -25,7 +25,7 @@ def _runs(entry: dict[str, str], seen: set[Path]) -> Iterator[tuple[int, list[st
     folder = Path(entry["directory"])
     file = folder / entry["file"]
     flags = [
-        f"-I{folder / flag[2:]}" if flag.startswith("-I") else flag
+        re.sub(r"^(-I|-isystem)(.+)", lambda found: f"{found[1]}{folder / found[2]}", flag)
         for flag in shlex.split(entry["command"].partition(" -MD ")[0])
     ]
     flags = flags[next(at for at, flag in enumerate(flags) if flag.startswith("-")) :]
