@@ -15,6 +15,11 @@ std::optional<SourceFile> if_students(const std::string& path) {
   return SourceFile{name, session().source};
 }
 
+// A worker sends a place in device code as its line in the student's file.
+std::vector<cuda_emulator::Place> in_device_code(std::uint32_t entry) {
+  return {{session().source, static_cast<int>(entry - cuda_emulator::device_code)}};
+}
+
 SourceLine numbered(int line) { return {{session().source.filename(), session().source}, line}; }
 
 int number_of(const std::optional<SourceLine>& line) { return line ? line->number : 0; }
@@ -22,7 +27,8 @@ int number_of(const std::optional<SourceLine>& line) { return line ? line->numbe
 }  // namespace
 
 const cuda_emulator::report::SourceLines& students_source() {
-  static const cuda_emulator::report::SourceLines lines(session().program, if_students);
+  static const cuda_emulator::report::SourceLines lines(session().program, if_students,
+                                                        in_device_code);
   return lines;
 }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "emulator/trace.hpp"
@@ -23,8 +24,24 @@ void allow_steps(std::uint64_t steps);
 // Also takes over the signals of a crash. By default the diagnosis is printed.
 void on_fatal_error(std::function<void()> last_words);
 
+// Called as soon as an error has been diagnosed.
+void on_error(std::function<void()> report);
+
+// The diagnoses since the last call, which the next trace then lacks.
+std::vector<Diagnosis> take_diagnoses();
+
+// The source lines of a Site's entry that has the bit `device_code`, the innermost first.
+std::vector<Place> places_of_device_code(std::uint32_t entry);
+
+// A launch that failed, if the program has not asked for its last error since.
+std::optional<Site> unnoticed_failure();
+
+// For a program that has ended: whatever its kernels print from now on is lost.
+void silence_kernels();
+
 // Whether there is work that the host has not waited for, and that has not been run.
 bool has_pending_work();
+std::vector<Operation> pending_work();
 
 // Runs all queued work, as a GPU in time would, without the host having waited for it.
 void run_pending_work();

@@ -5,18 +5,14 @@ unoptimised = ['optimization=0']
 
 # ---- What a program is linked with ----
 
-library_settings = {
-  'include_directories': [common_include, emulator_headers],
-  'cpp_args': ['-DCUDA_EMULATOR_RUNTIME', '-fno-semantic-interposition'],
-  'dependencies': [boost_context_dep, fmt_dep, zlib_dep],
-}
-emulator_seldom_run = static_library(
-  'seldom_run',
+# The runtime and the observers are built once for each executor.
+seldom_run_sources = files(
   'analysis/bounds.cpp',
   'analysis/wording.cpp',
   'run/control.cpp',
   'runtime/api_copy.cpp',
   'runtime/api_device.cpp',
+  'runtime/api_errors.cpp',
   'runtime/api_launch.cpp',
   'runtime/api_memory.cpp',
   'runtime/api_streams.cpp',
@@ -25,6 +21,27 @@ emulator_seldom_run = static_library(
   'runtime/program.cpp',
   'runtime/runtime.cpp',
   'runtime/streams.cpp',
+)
+often_run_sources = files(
+  'analysis/counts.cpp',
+  'analysis/ordering.cpp',
+  'analysis/races.cpp',
+  'runtime/allocations.cpp',
+  'runtime/memory.cpp',
+)
+exports = {
+  'link_args': '-Wl,--version-script=' + meson.current_source_dir() / 'run/exports.map',
+  'link_depends': files('run/exports.map'),
+}
+
+library_settings = {
+  'include_directories': [common_include, emulator_headers],
+  'cpp_args': ['-DCUDA_EMULATOR_RUNTIME', '-fno-semantic-interposition'],
+  'dependencies': [boost_context_dep, fmt_dep, zlib_dep],
+}
+emulator_seldom_run = static_library(
+  'seldom_run',
+  seldom_run_sources,
   'source/faults.cpp',
   'source/host_heap.cpp',
   'source/launches.cpp',
@@ -34,18 +51,13 @@ emulator_seldom_run = static_library(
 )
 emulator_library = shared_library(
   'cuda_emulator',
-  'analysis/counts.cpp',
-  'analysis/races.cpp',
-  'run/run.cpp',
-  'runtime/allocations.cpp',
-  'runtime/memory.cpp',
+  often_run_sources,
+  'run/source_run.cpp',
   'source/running_code.cpp',
   'source/source_executor.cpp',
   'source/warp.cpp',
   link_whole: emulator_seldom_run,
-  kwargs: library_settings,
-  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'run/exports.map',
-  link_depends: 'run/exports.map',
+  kwargs: library_settings + exports,
 )
 
 emulator_hooks = static_library(
@@ -71,17 +83,22 @@ emulator_report_dep = declare_dependency(
   include_directories: common_include,
 )
 
-emulator_reporter = shared_library(
-  'cuda_reporter',
-  'report/json.cpp',
-  'report/reporter.cpp',
-  dependencies: [emulator_report_dep, fmt_dep, json_dep],
-  link_with: emulator_library,
-  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'driver/program.map',
-  link_depends: 'driver/program.map',
-  override_options: unoptimised,
-  build_by_default: false,
-)
+reporter_settings = {
+  'link_whole': static_library(
+    'reporter',
+    'report/json.cpp',
+    'report/reporter.cpp',
+    dependencies: [emulator_report_dep, fmt_dep, json_dep],
+    pic: true,
+    override_options: unoptimised,
+    build_by_default: false,
+  ),
+  'dependencies': [emulator_report_dep, dw_dep, fmt_dep],
+  'link_args': '-Wl,--version-script=' + meson.current_source_dir() / 'driver/program.map',
+  'link_depends': files('driver/program.map'),
+  'build_by_default': false,
+}
+emulator_reporter = shared_library('cuda_reporter', link_with: emulator_library, kwargs: reporter_settings)
 
 # ---- The driver, which finds the libraries above beside itself ----
 
@@ -114,3 +131,5 @@ emulator_driver = executable(
 )
 
 alias_target('emulator', emulator_driver, emulator_hooks, emulator_library, emulator_reporter)
+
+subdir('ptx')

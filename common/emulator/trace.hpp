@@ -11,6 +11,14 @@ namespace cuda_emulator {
 // A place in the program: addresses in its file, the innermost call first. May be empty.
 using Site = std::vector<std::uint32_t>;
 
+// Code that nvcc compiled for the device has no address. Its entries have this bit set.
+constexpr std::uint32_t device_code = 1U << 31;
+
+struct Place {
+  std::string path;
+  int line = 0;
+};
+
 enum class Severity {
   suspicion,  // Right programs do this too, but it may be why a result is wrong.
   error,      // Wrong whatever the result. The program carried on.
@@ -73,6 +81,8 @@ struct Operation {
   std::array<std::uint32_t, 3> grid{};
   std::array<std::uint32_t, 3> block{};
   KernelCounts counts;
+  std::string stream_name;  // For findings: "the default stream".
+  int device = 0;
 
   bool may_wait_for(const Operation& other) const {
     return other.stream < may_follow.size() && may_follow[other.stream] >= other.position;
@@ -100,6 +110,7 @@ struct Trace {
   // runs can be combined with XOR just as their data could.
   std::uint32_t upload_digest = 0;
   bool failure_injected = false;
+  bool gave_a_time = false;
 };
 
 // What to measure, and the experiments that can be made on a program.
@@ -112,6 +123,8 @@ struct Options {
   bool scramble_shared = false;  // Each barrier destroys shared memory: was it really used?
   int failing_allocation = -1;   // Which CUDA allocation fails, counting from 0.
   int failing_launch = -1;
+  bool count = true;
+  bool doubt_fills = false;  // Note a cudaMemset that seems meant to set whole numbers.
 };
 
 }  // namespace cuda_emulator

@@ -23,13 +23,16 @@ server_library = static_library(
   override_options: ['optimization=3'],
 )
 
-emulated_worker_library = shared_library(
-  'life_worker',
-  'platform_emulated.cpp',
-  include_directories: [common_include, emulator_headers],
-  link_whole: [server_library, protocol_library, board_library],
-  link_with: emulator_library,
-  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
-  link_depends: 'exports.map',
-  override_options: ['b_lundef=false'],  # The lesson defines make_simulation().
-)
+worker_settings = {
+  'link_whole': [
+    static_library('emulated', 'platform_emulated.cpp', include_directories: [common_include, emulator_headers], pic: true),
+    server_library,
+    protocol_library,
+    board_library,
+  ],
+  'link_args': '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  'link_depends': 'exports.map',
+  'override_options': ['b_lundef=false'],  # The lesson defines make_simulation().
+}
+emulated_worker_library = shared_library('life_worker', link_with: emulator_library, kwargs: worker_settings)
+shared_library('life_ptx_worker', link_with: ptx_emulator_library, kwargs: worker_settings, build_by_default: false)

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <utility>
+
 #include "emulated/runtime_api.h"
 #include "emulator/control.hpp"
 #include "worker/platform.hpp"
@@ -20,6 +23,25 @@ void explain_in_terms_of_life(cuda_emulator::Diagnosis& diagnosis) {
   }
 }
 
+// Only this process can tell where device code came from, so its entries leave as line numbers.
+void turn_into_line(std::uint32_t& entry) {
+  if (entry < cuda_emulator::device_code) return;
+  const auto places =
+      control::places_of_device_code(std::exchange(entry, cuda_emulator::device_code));
+  const auto own = std::find_if(places.begin(), places.end(),
+                                [](const auto& place) { return place.path.ends_with("/life.cu"); });
+  if (own != places.end()) entry += own->line;
+}
+
+void turn_into_lines(cuda_emulator::Trace& trace) {
+  for (auto& mark : trace.paths) turn_into_line(mark.address);
+  for (auto& diagnosis : trace.diagnoses) {
+    for (auto& witness : diagnosis.witnesses) {
+      std::for_each(witness.site.begin(), witness.site.end(), turn_into_line);
+    }
+  }
+}
+
 class EmulatedPlatform final : public Platform {
  public:
   EmulatedPlatform() { control::name_hosting_process("the course"); }
@@ -36,6 +58,7 @@ class EmulatedPlatform final : public Platform {
     // A GPU would get round to queued work by itself, and any race with it must come to light.
     if (diagnoses() && reply.outcome == Outcome::done) control::run_pending_work();
     reply.trace = control::take_trace();
+    turn_into_lines(reply.trace);
     for (auto& diagnosis : reply.trace.diagnoses) explain_in_terms_of_life(diagnosis);
     if (request.command == Command::destroy) reply.held = control::live_resources();
     reply.reported_a_time = !reply.times.empty();

@@ -69,7 +69,9 @@ class Shape(unittest.TestCase):
             if path.suffix == ".cpp"
             and re.search(r"current_(runtime|executor|call)\(", path.read_text())
         }
-        entry_points = r"runtime/api_|run/|source/(running_code|launches|host_heap|faults)\."
+        entry_points = (
+            r"runtime/api_|ptx/api/|run/|source/(running_code|launches|host_heap|faults)\."
+        )
         self.assertEqual({name for name in users if not re.match(entry_points, name)}, set())
 
 

@@ -5,6 +5,7 @@
 #include "emulator/analysis/bounds.hpp"
 #include "emulator/analysis/convergence.hpp"
 #include "emulator/analysis/counts.hpp"
+#include "emulator/analysis/doubtful_fills.hpp"
 #include "emulator/analysis/races.hpp"
 #include "emulator/analysis/shared_memory.hpp"
 #include "emulator/analysis/unwritten_reads.hpp"
@@ -23,6 +24,7 @@ class Analyses final : public Observer {
     tell(races_);
     tell(unwritten_reads_);
     tell(convergence_);
+    tell(doubtful_fills_);
   }
 
  public:
@@ -31,8 +33,9 @@ class Analyses final : public Observer {
         races_(runtime.allocations, runtime.streams, runtime.findings),
         counts_(runtime.options, runtime.program, races_),
         shared_memory_(runtime.options, runtime.allocations, runtime.findings),
-        unwritten_reads_(runtime.allocations, runtime.findings),
-        convergence_(runtime.findings) {}
+        unwritten_reads_(runtime),
+        convergence_(runtime.findings),
+        doubtful_fills_(runtime.findings) {}
 
   void on_expose(const Allocation& allocation) override {
     each([&](auto& one) { one.on_expose(allocation); });
@@ -42,6 +45,12 @@ class Analyses final : public Observer {
   }
   void on_access(const Access& access) override {
     each([&](auto& one) { one.on_access(access); });
+  }
+  void on_warp_access(const WarpAccess& access) override {
+    each([&](auto& one) { one.on_warp_access(access); });
+  }
+  void on_fence(const Fence& fence) override {
+    each([&](auto& one) { one.on_fence(fence); });
   }
   void on_copy(const Copy& copy) override {
     each([&](auto& one) { one.on_copy(copy); });
@@ -87,6 +96,7 @@ class Analyses final : public Observer {
   SharedMemory shared_memory_;
   UnwrittenReads unwritten_reads_;
   Convergence convergence_;
+  DoubtfulFills doubtful_fills_;
 };
 
 }  // namespace cuda_emulator

@@ -4,7 +4,7 @@
 
 #include "emulator/format.hpp"
 #include "emulator/runtime/describe.hpp"
-#include "emulator/runtime/streams.hpp"
+#include "emulator/text.hpp"
 
 namespace cuda_emulator {
 namespace {
@@ -85,6 +85,16 @@ void Bounds::check_in_kernel(const Access& access, const Allocation& allocation)
     fault_host_memory(access, describe(allocation), story_of(allocation));
   }
   check_extent(access, allocation);
+  if ((allocation.reachable_from >> device_of(access) & 1) == 0) {
+    fault(access,
+          {"other-devices-memory", "A kernel uses another device's memory",
+           deed(access, fmt::format("{} on device {}", describe(allocation), allocation.device)),
+           fmt::format("The kernel runs on device {}. Call cudaSetDevice before you allocate "
+                       "and before you launch, copy the data across, or allow this with "
+                       "cudaDeviceEnablePeerAccess.",
+                       device_of(access)),
+           story_of(allocation)});
+  }
   if (is_misaligned(access)) {
     findings_.fault(cudaErrorMisalignedAddress,
                     {"misaligned-access", "Misaligned address",
@@ -103,9 +113,13 @@ void Bounds::check_untracked_in_kernel(const Access& access) const {
   const std::uintptr_t address = access.address;
   if (access.use == Use::read && program_.is_read_only(address)) return;
   if (allocations_.is_registered(address, access.size)) return;
+  if (const auto* block = allocations_.host_block_at(address)) {
+    fault_host_memory(access, "a host allocation of " + counted(block->second.bytes, "byte"),
+                      {{"allocated", block->second.site}});
+  }
   // A __device__ or __constant__ variable has no margin, but what follows it is not the device's.
   const Allocation* variable = allocations_.preceding(address);
-  if (variable != nullptr && !variable->storage &&
+  if (variable != nullptr && variable->is_variable && variable->space != Space::shared &&
       variable->offset_of(address) < variable->size + 64) {
     fault_out_of_bounds(access, *variable);
   }

@@ -5,6 +5,7 @@
 #include "emulator/runtime/events.hpp"
 #include "emulator/runtime/findings.hpp"
 #include "emulator/runtime/program.hpp"
+#include "emulator/runtime/streams.hpp"
 
 namespace cuda_emulator {
 
@@ -28,8 +29,10 @@ class Bounds final : public Observer {
     if (allocation->freed || !allocation->holds(access.address, access.size)) return false;
     const Space space = allocation->space;
     if (access.thread.is_host()) return !allocation->is_on_device() || space == Space::managed;
-    return !is_misaligned(access) && (space != Space::constant || access.use == Use::read) &&
-           (space != Space::heap || allocations_.is_registered(access.address, access.size));
+    return !is_misaligned(access) && allocation->is_open_to(device_of(access), access.use);
+  }
+  static int device_of(const Access& access) {
+    return access.thread.block->launch->work.operation.device;
   }
   static bool is_misaligned(const Access& access) {
     return access.must_be_aligned && (access.address & (access.size - 1)) != 0;

@@ -56,6 +56,8 @@ void Counts::on_block_end(const Block& /*block*/) {
 }
 
 void Counts::on_step(ThreadId thread, std::uint32_t instruction) {
+  code_kind_ = instruction & device_code;
+  instruction -= code_kind_;
   if (instruction >= visitors_.size()) visitors_.resize(instruction + 1);
   // Scrambled, so that different sets of threads do not add up to the same number.
   std::uint64_t hash = (thread.in_grid() + 1ULL) * 0x9E3779B97F4A7C15;
@@ -66,14 +68,14 @@ void Counts::on_step(ThreadId thread, std::uint32_t instruction) {
 void Counts::on_upload(const void* bytes, std::size_t size) {
   // Anything smaller is a parameter or a total, not data.
   constexpr std::size_t smallest_data = 16;
-  if (size < smallest_data) return;
+  if (size < smallest_data || !options_.count) return;
   upload_digest_ = crc32_z(upload_digest_, static_cast<const Bytef*>(bytes), size);
 }
 
 void Counts::on_trace_taken(Trace& trace) {
   trace.upload_digest = std::exchange(upload_digest_, 0);
   for (std::uint32_t address = 0; address < visitors_.size(); ++address) {
-    if (visitors_[address] != 0) trace.paths.push_back({address, visitors_[address]});
+    if (visitors_[address] != 0) trace.paths.push_back({code_kind_ + address, visitors_[address]});
   }
   visitors_.clear();
 }

@@ -23,7 +23,11 @@ class Counts final : public Observer {
   void on_block_begin(const Block& block) override { accesses_.assign(block.size, 0); }
   void on_block_end(const Block& block) override;
   void on_access(const Access& access) override {
-    if (!access.thread.is_host()) count(access);
+    if (!access.thread.is_host() && options_.count) count(access);
+  }
+  void on_warp_access(const WarpAccess& access) override {
+    if (!options_.count) return;
+    for_each_lane(access.lanes, [&](std::uint32_t lane) { count(access.of(lane)); });
   }
   void on_block_barrier(const BlockBarrier& /*barrier*/) override { ++counts_->barriers; }
   void on_warp_barrier(const WarpBarrier& /*barrier*/) override { ++counts_->barriers; }
@@ -51,6 +55,7 @@ class Counts final : public Observer {
   std::vector<std::uint64_t> accesses_;  // To global memory, by each thread of the block.
   std::unordered_map<std::uint64_t, WarpInstruction> instructions_;
   std::vector<std::uint64_t> visitors_;  // By address in the program.
+  std::uint32_t code_kind_ = 0;          // The bit device_code, if the addresses had it.
   std::uint32_t upload_digest_ = 0;
 };
 

@@ -1,121 +1,101 @@
-// Who last wrote and read each byte of an allocation. Races are found by asking whether accesses
-// are ordered, never by whether they happened to collide.
+// Who last wrote and read each part of an allocation.
+//
+// A page has one record for all of it until someone touches less, then one for each word, and for
+// each byte only if it must.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 #include <memory>
-#include <new>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
+#include "emulator/analysis/touch.hpp"
+
 namespace cuda_emulator {
 
-// What is remembered of an access.
-struct Touch {
-  static constexpr std::uint32_t by_host = 1U << 31;
-
-  std::uint32_t actor = 0;   // An operation's number, or by_host and the host's time; 0 is nobody.
-  std::uint32_t thread = 0;  // In its grid.
-  std::uint32_t phase = 0;   // How many barriers its launch had passed, warp barriers included.
-  std::uint32_t instruction : 30 = 0;
-  std::uint32_t is_write : 1 = 0;
-  std::uint32_t is_atomic : 1 = 0;
-
-  explicit operator bool() const { return actor != 0; }
-  bool is_host() const { return (actor & by_host) != 0; }
-};
-
-// Both recording functions take `before(earlier)`, which says whether an earlier access is certain
-// to finish before the new one, and call `races_with(earlier)` for one that is not.
-//
-// A write of the value that is already there harms nobody. So all writes since the value last
-// changed are kept, and a reader has to follow only one of them.
 class History {
  public:
-  // calloc leaves the pages untouched until they are used.
-  explicit History(std::size_t bytes)
-      : bytes_(static_cast<ByteHistory*>(std::calloc(bytes + 1, sizeof(ByteHistory)))) {
-    if (!bytes_) throw std::bad_alloc();
-  }
-
-  const Touch& last_write(std::size_t offset) const { return bytes_[offset].last_write; }
-
-  template <typename Before, typename Report>
-  void read(std::size_t offset, const Touch& touch, const Before& before,
-            const Report& races_with) {
-    ByteHistory& byte = bytes_[offset];
+  struct Record {
+    Touch write;
     // Two readers stand for all: the last, and the one that is hardest to order a write after.
-    if (byte.last_read && !before(byte.last_read) &&
-        (!byte.other_read || byte.last_read.actor != touch.actor || before(byte.other_read))) {
-      byte.other_read = byte.last_read;
-    }
-    byte.last_read = touch;
+    // Under an atomic write, `other` is the plain access that later atomic ones must follow too.
+    Touch read;
+    Touch other;
+  };
 
-    if (!byte.last_write || before(byte.last_write)) return;
-    if (byte.first_write && before(byte.first_write)) return;
-    if (const std::vector<Touch>* between = writes_between(offset)) {
-      for (const Touch& write : *between) {
-        if (before(write)) return;
-      }
+  // Another write of the value that a record's own write stored.
+  struct Peer {
+    Touch write;
+    std::size_t offset = 0;
+    std::size_t size = 0;
+  };
+
+  explicit History(std::size_t bytes) : bytes_(bytes), pages_(bytes / page_bytes + 1) {}
+
+  // Calls visit(record, offset, size) for each record of the range.
+  template <typename Visit>
+  [[gnu::always_inline]] void for_each(std::size_t offset, std::size_t size, const Visit& visit) {
+    for (const std::size_t end = offset + size; offset < end;) {
+      Page& page = pages_[offset / page_bytes];
+      if (((offset | (end - offset)) & (page.grain - 1)) != 0) refine(page, offset, end);
+      const std::size_t step = std::min<std::size_t>(page.grain, end - offset);
+      visit(page.records[offset % page_bytes >> page.shift], offset, step);
+      offset += step;
     }
-    races_with(byte.last_write);
   }
 
-  template <typename Before, typename Report>
-  void write(std::size_t offset, const Touch& touch, bool changes_value, const Before& before,
-             const Report& races_with) {
-    ByteHistory& byte = bytes_[offset];
-    if (!changes_value) {
-      if (!byte.first_write) {
-        byte.first_write = byte.last_write;
-      } else if (!before(byte.last_write)) {
-        std::vector<Touch>& between = writes_between_[offset];
-        if (between.size() < max_writes_between) between.push_back(byte.last_write);
-      }
-      byte.last_write = touch;
-      return;
-    }
-
-    const Touch* rival = nullptr;
-    const auto consider = [&](const Touch& earlier) {
-      if (rival == nullptr && earlier && !before(earlier)) rival = &earlier;
-    };
-    consider(byte.other_read);
-    consider(byte.last_read);
-    consider(byte.last_write);
-    consider(byte.first_write);
-    const std::vector<Touch>* between = writes_between(offset);
-    if (between != nullptr) {
-      for (const Touch& write : *between) consider(write);
-    }
-    if (rival != nullptr) races_with(*rival);
-    if (between != nullptr) writes_between_.erase(offset);
-    byte = {.last_write = touch};
+  // The records of an aligned access, if it covers each of them whole.
+  std::span<Record> records_of(std::size_t offset, std::size_t size) {
+    const Page& page = pages_[offset / page_bytes];
+    return {&page.records[offset % page_bytes >> page.shift], size >> page.shift};
   }
+
+  const Touch& last_write(std::size_t offset) const {
+    const Page& page = pages_[offset / page_bytes];
+    return page.records[offset % page_bytes >> page.shift].write;
+  }
+
+  std::vector<Peer>& peers_near(std::size_t offset) { return peers_[offset / word_bytes]; }
+  void forget_peers(std::size_t offset, std::size_t size) {
+    const auto found = peers_.find(offset / word_bytes);
+    if (found == peers_.end()) return;
+    std::erase_if(found->second, [&](const Peer& peer) { return peer.offset - offset < size; });
+    if (found->second.empty()) peers_.erase(found);
+  }
+
+  static constexpr std::size_t word_bytes = 4;
 
  private:
-  static constexpr std::size_t max_writes_between = 32;
+  static constexpr std::size_t page_shift = 12;
+  static constexpr std::size_t page_bytes = 1 << page_shift;
 
-  struct ByteHistory {
-    Touch last_write{};
-    Touch first_write{};  // Of the present value, if there were several.
-    Touch last_read{};
-    Touch other_read{};
-  };
-  struct Free {
-    void operator()(ByteHistory* bytes) const { std::free(bytes); }
+  struct Page {
+    std::unique_ptr<Record[]> records = std::make_unique<Record[]>(1);
+    std::uint32_t grain = page_bytes;
+    std::uint32_t shift = page_shift;
   };
 
-  const std::vector<Touch>* writes_between(std::size_t offset) const {
-    if (writes_between_.empty() || !bytes_[offset].first_write) return nullptr;
-    const auto found = writes_between_.find(offset);
-    return found == writes_between_.end() ? nullptr : &found->second;
+  [[gnu::noinline]] void refine(Page& page, std::size_t offset, std::size_t end) {
+    const std::size_t first = offset - offset % page_bytes;
+    const std::size_t last = std::min(first + page_bytes, bytes_);
+    // The end of the page is a boundary at any grain.
+    const std::size_t edges = offset | (end < last ? end : 0);
+    if ((edges & (page.grain - 1)) == 0) return;
+    const std::uint32_t shift = __builtin_ctzl(edges | word_bytes);
+    const std::size_t count = ((last - first) >> shift) + 1;
+    auto finer = std::make_unique<Record[]>(count);
+    for (std::size_t i = 0; (i << shift) < last - first; ++i) {
+      finer[i] = page.records[i >> (page.shift - shift)];
+    }
+    page = {std::move(finer), 1U << shift, shift};
   }
 
-  std::unique_ptr<ByteHistory[], Free> bytes_;
-  std::unordered_map<std::size_t, std::vector<Touch>> writes_between_;
+  std::size_t bytes_;
+  std::vector<Page> pages_;
+  std::unordered_map<std::size_t, std::vector<Peer>> peers_;  // By word.
 };
 
 }  // namespace cuda_emulator

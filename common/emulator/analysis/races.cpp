@@ -1,115 +1,236 @@
 #include "emulator/analysis/races.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace cuda_emulator {
 namespace {
 
 constexpr std::uint16_t unwritten_value = 256;
+constexpr std::size_t max_peers = 33;
 
 }  // namespace
 
-// Says whether an earlier access is certain to be over before a given one begins.
-class Races::Ordering {
+// Checks accesses to one allocation against its history, and adds them to it.
+//
+// A write of the value that is already there harms nobody. So all writes since the value last
+// changed are kept, and a reader has to follow only one of them.
+class Races::Recorder {
  public:
-  Ordering(Races& races, const Touch& later, ThreadId thread, Space space)
-      : races_(races), later_(later), thread_(thread), is_shared_(space == Space::shared) {}
+  Recorder(Races& races, const Allocation& allocation)
+      : races_(races),
+        order_(races.order_),
+        allocation_(allocation),
+        history_(*races.history_of(allocation)),
+        is_shared_(allocation.space == Space::shared),
+        settled_(order_.settled(is_shared_)) {}
 
-  [[gnu::always_inline]] bool operator()(const Touch& earlier) const {
-    if (earlier.is_atomic && later_.is_atomic) return true;
-    if (earlier.actor == later_.actor) return thread_.is_host() || is_ordered_in_launch(earlier);
-    if (is_shared_) return true;  // That was another launch's memory at the same address.
-    const KnownOrder& known = races_.known_orders_[earlier.actor % races_.known_orders_.size()];
-    if (known.earlier == earlier.actor && known.later == later_.actor) return known.is_ordered;
-    return races_.is_over_before(earlier.actor, later_.actor);
+  [[gnu::always_inline]] void read(std::size_t offset, std::size_t size, Touch touch) {
+    history_.for_each(offset, size, [&](History::Record& record, std::size_t at, std::size_t) {
+      if (!precedes(record.read, touch) &&
+          (precedes(record.other, touch) || !order_.is_of_this_launch(record.read))) {
+        record.other = record.read;
+      }
+      record.read = touch;
+      if (!touch.is_plain()) order_.acquire(touch.thread, record.write);
+      if (!precedes(record.write, touch)) check_read(record, at, touch);
+    });
+  }
+
+  // changes(offset, size) says whether the write stores something new in those bytes.
+  template <typename Changes>
+  [[gnu::always_inline]] void write(std::size_t offset, std::size_t size, Touch touch,
+                                    const Changes& changes) {
+    const bool also_reads = touch.kind >= Touch::atomic_write;
+    history_.for_each(
+        offset, size, [&](History::Record& record, std::size_t at, std::size_t bytes) {
+          if (also_reads) order_.acquire(touch.thread, record.write);
+          // The thread's plain read was only a guess, which atomicCAS has now tested.
+          if (touch.kind == Touch::swap && record.read.epoch == touch.epoch &&
+              record.read.thread == touch.thread) {
+            record.read.kind = Touch::atomic_read;
+          }
+          if (changes(at, bytes) || record.write.epoch < order_.born(is_shared_)) {
+            overwrite(record, at, bytes, touch);
+          } else if (record.write.epoch < settled_ && !record.write.has_peers && touch.is_plain()) {
+            record.write = touch;
+            record.write.is_harmless = 1;
+          } else {
+            write_again(record, at, bytes, touch);
+          }
+        });
+  }
+
+  // These two do the same as read and write in the usual cases, and return the lanes that are left.
+  [[gnu::flatten]] unsigned read_quickly(const WarpAccess& access, Touch touch,
+                                         Ordering::Shortcut order) {
+    return lanes_left(access, touch, [order](History::Record& record, Bits now, bool /*changes*/) {
+      const auto write = bits(record.write), read = bits(record.read), other = bits(record.other);
+      if (!order.precedes(write, now)) return false;
+      if (!order.precedes(read, now)) {
+        if (!order.can_judge(read) || !order.can_judge(other)) return false;
+        if (order.precedes(other, now)) record.other = record.read;
+      }
+      record.read = std::bit_cast<Touch>(now);
+      return true;
+    });
+  }
+
+  [[gnu::flatten]] unsigned write_quickly(const WarpAccess& access, Touch touch,
+                                          Ordering::Shortcut order) {
+    return lanes_left(access, touch, [order](History::Record& record, Bits now, bool changes) {
+      const auto is_over = [&](const Touch& one) { return order.precedes(bits(one), now); };
+      if (!changes || record.write.has_peers) return false;
+      if (!is_over(record.write) || !is_over(record.read) || !is_over(record.other)) return false;
+      record = {std::bit_cast<Touch>(now), {}, {}};
+      return true;
+    });
   }
 
  private:
-  [[gnu::always_inline]] bool is_ordered_in_launch(const Touch& earlier) const {
-    if (earlier.thread == later_.thread) return true;
-    const std::uint32_t other = earlier.thread - (later_.thread - thread_.in_block);
-    if (other >= races_.block_.size) return is_shared_;  // Each block has shared memory of its own.
-    return earlier.phase < races_.barrier_phase_ ||
-           (!races_.met_lane_.empty() && other / device::warp_size == thread_.warp() &&
-            earlier.phase < races_.met_lane_[thread_.in_block][other % device::warp_size]);
+  template <typename Settle>
+  [[gnu::always_inline]] unsigned lanes_left(const WarpAccess& access, Touch touch, Settle settle) {
+    const Bits in_lane_0 = bits(touch), next_lane = bits({.thread = 1});
+    const std::uintptr_t start = address_of(allocation_.bytes);
+    const std::uintptr_t* const addresses = access.addresses;
+    const std::size_t size = access.size;
+    const unsigned changing = access.changing;
+    unsigned left = 0;
+    for (unsigned lanes = access.lanes; lanes != 0; lanes &= lanes - 1) {
+      const unsigned lane = __builtin_ctz(lanes);
+      const auto now = in_lane_0 + lane * next_lane;
+      const std::span records = history_.records_of(addresses[lane] - start, size);
+      const bool changes = (changing >> lane & 1) != 0;
+      bool is_done = !records.empty() && settle(records[0], now, changes);
+      for (std::size_t i = 1; i < records.size(); ++i) is_done &= settle(records[i], now, changes);
+      // Lanes go in order, so that the last writer is the one whose value stays.
+      if (!is_done && access.use != Use::read) return lanes;
+      if (!is_done) left |= 1U << lane;
+    }
+    return left;
+  }
+
+  [[gnu::always_inline]] bool precedes(Touch earlier, Touch later) const {
+    return earlier.epoch < settled_ || order_.precedes(earlier, later, is_shared_);
+  }
+
+  template <typename Test>
+  const Touch* find_peer(std::size_t offset, const Test& test) {
+    for (const History::Peer& peer : history_.peers_near(offset)) {
+      if (offset - peer.offset < peer.size && test(peer.write)) return &peer.write;
+    }
+    return nullptr;
+  }
+
+  [[gnu::noinline]] void check_read(const History::Record& record, std::size_t offset,
+                                    Touch touch) {
+    const auto comes_first = [&](Touch peer) { return precedes(peer, touch); };
+    if (record.write.is_harmless || (record.write.has_peers && find_peer(offset, comes_first)))
+      return;
+    races_.report(allocation_, record.write, touch);
+  }
+
+  [[gnu::always_inline]] void overwrite(History::Record& record, std::size_t offset,
+                                        std::size_t size, Touch touch) {
+    if (!precedes(record.other, touch) || !precedes(record.read, touch) ||
+        !precedes(record.write, touch) || record.write.has_peers) {
+      check_write(record, offset, size, touch);
+    }
+    record = {touch, {}, touch.is_plain() ? Touch{} : plain_access_in(record)};
+  }
+
+  Touch plain_access_in(const History::Record& record) const {
+    for (const Touch touch : {record.write, record.other, record.read}) {
+      if (touch.is_plain() && touch.epoch >= settled_) return touch;
+    }
+    return {};
+  }
+
+  [[gnu::noinline]] void check_write(const History::Record& record, std::size_t offset,
+                                     std::size_t size, Touch touch) {
+    const auto is_rival = [&](Touch earlier) { return !precedes(earlier, touch); };
+    const std::array known{record.other, record.read, record.write};
+    const Touch* rival = std::find_if(known.begin(), known.end(), is_rival);
+    if (rival == known.end())
+      rival = record.write.has_peers ? find_peer(offset, is_rival) : nullptr;
+    if (rival != nullptr) races_.report(allocation_, *rival, touch);
+    if (record.write.has_peers) history_.forget_peers(offset, size);
+  }
+
+  [[gnu::noinline]] void write_again(History::Record& record, std::size_t offset, std::size_t size,
+                                     Touch touch) {
+    const Touch last = record.write;
+    // An atomic function that changes nothing, such as a failed atomicCAS, has only looked.
+    if (!touch.is_plain() && (touch.kind != Touch::volatile_write || !last.is_plain())) {
+      if (!last.is_plain()) record.write = touch;  // It may still publish a fence.
+      return;
+    }
+    const bool was_settled = last.epoch < settled_;
+    if (was_settled && last.has_peers) history_.forget_peers(offset, size);
+    touch.is_harmless = was_settled || last.is_harmless ? 1 : 0;
+    touch.has_peers = !was_settled && size <= History::word_bytes ? 1 : 0;
+    if (touch.has_peers && (!last.has_peers || !precedes(last, touch))) {
+      if (!last.has_peers) history_.forget_peers(offset, size);
+      std::vector<History::Peer>& peers = history_.peers_near(offset);
+      if (peers.size() < max_peers * History::word_bytes / size)
+        peers.push_back({last, offset, size});
+    }
+    // A whole page has no room for peers, so its first write stands for them all.
+    if (was_settled || touch.has_peers) record.write = touch;
   }
 
   Races& races_;
-  Touch later_;
-  ThreadId thread_;
+  Ordering& order_;
+  const Allocation& allocation_;
+  History& history_;
   bool is_shared_;
+  std::uint32_t settled_;
 };
-
-bool Races::is_over_before(std::uint32_t earlier, std::uint32_t later) {
-  const bool is_host_later = (later & Touch::by_host) != 0;
-  const Clock& clock = is_host_later ? streams_.host_clock() : streams_.work(later).after;
-  bool is_ordered = false;
-  if ((earlier & Touch::by_host) != 0) {
-    is_ordered = clock.at(0) >= (earlier & ~Touch::by_host);
-  } else {
-    const Operation& operation = streams_.work(earlier).operation;
-    is_ordered = clock.at(operation.stream) >= operation.position;
-  }
-  // The host may yet wait for it, and still be the same actor.
-  if (is_ordered || !is_host_later) {
-    known_orders_[earlier % known_orders_.size()] = {earlier, later, is_ordered};
-  }
-  return is_ordered;
-}
 
 void Races::on_expose(const Allocation& allocation) {
   if (allocation.slot >= histories_.size()) histories_.resize(allocation.slot + 1);
   std::unique_ptr<History>& history = histories_[allocation.slot];
-  if (!history) history = std::make_unique<History>(allocation.size);
+  if (!history && !order_.is_running_out()) history = std::make_unique<History>(allocation.size);
 }
 
 void Races::on_release(const Allocation& allocation) {
   if (allocation.slot < histories_.size()) histories_[allocation.slot].reset();
 }
 
-void Races::on_launch(const Launch& /*launch*/) {
-  phase_ = 0;
-  met_lane_.clear();
+void Races::on_launch(const Launch& launch) {
+  on_stores_done();
+  launch_ = &launch;
+  order_.enter(launch.work);
 }
 
 void Races::on_block_begin(const Block& block) {
-  block_ = block;
-  barrier_phase_ = phase_;
+  order_.begin(block);
+  stop_if_out_of_epochs();
 }
 
-void Races::on_warp_barrier(const WarpBarrier& barrier) {
-  ++phase_;
-  met_lane_.resize(barrier.block.size);
-  for (std::uint32_t lane = 0; lane < device::warp_size; ++lane) {
-    if ((barrier.arrived >> lane & 1) == 0) continue;
-    auto& met = met_lane_[barrier.warp * device::warp_size + lane];
-    for (std::uint32_t other = 0; other < device::warp_size; ++other) {
-      if ((barrier.mask >> other & 1) != 0) met[other] = phase_;
-    }
-  }
+void Races::on_block_barrier(const BlockBarrier& barrier) {
+  order_.on_block_barrier(*barrier.first_waiting.block);
+  stop_if_out_of_epochs();
 }
 
-inline Touch Races::touch_by(const Work* work, std::uint32_t instruction, Use use) const {
-  Touch touch;
-  touch.actor = work != nullptr ? work->number : Touch::by_host | streams_.host_clock().at(0);
-  touch.instruction = instruction;
-  touch.is_write = use != Use::read ? 1 : 0;
-  touch.is_atomic = use == Use::atomic ? 1 : 0;
-  return touch;
+void Races::stop_if_out_of_epochs() {
+  if (!order_.is_running_out() || histories_.empty()) return;
+  histories_.clear();
+  report_giving_up();
 }
 
-inline Touch Races::touch_of(const Access& access) {
-  if (!access.thread.is_host()) {
-    Touch touch = touch_by(&block_.launch->work, access.instruction, access.use);
-    touch.thread = access.thread.in_grid();
-    touch.phase = phase_;
-    return touch;
-  }
-  if (access.purpose == nullptr) return touch_by(nullptr, access.instruction, access.use);
-  auto known = std::find(purposes_.begin(), purposes_.end(), access.purpose);
-  if (known == purposes_.end()) known = purposes_.insert(known, access.purpose);
-  return touch_by(nullptr, known - purposes_.begin(), access.use);
+[[gnu::noinline]] std::uint32_t Races::new_place(Origin origin) {
+  if (origins_.size() == Touch::places && !places_.contains(origin)) return 0;
+  const auto [known, is_new] = places_.try_emplace(origin, origins_.size());
+  if (is_new) origins_.push_back(origin);
+  return known->second;
+}
+
+inline Touch Races::touch_of(Origin origin, Use use, Manner manner) {
+  std::uint32_t& place = recent_places_[origin.first % recent_places_.size()];
+  if (origins_[place] != origin) place = new_place(origin);
+  return {.epoch = order_.now(), .place = place, .kind = Touch::kind_of(use, manner)};
 }
 
 void Races::on_access(const Access& access) {
@@ -125,14 +246,13 @@ void Races::on_access(const Access& access) {
     finish_write();
   }
   if (history_of(allocation) == nullptr) return;
-  const Touch touch = touch_of(access);
-  if (access.use == Use::read) {
-    return record_read(allocation, access.address, access.size, touch, access.thread);
-  }
+  access.thread.is_host() ? order_.enter_host() : order_.enter(*access.thread.block);
+  Touch touch = touch_of({access.instruction, access.purpose}, access.use, access.manner);
+  touch.thread = access.thread.in_block;
+  if (access.use == Use::read) return Recorder(*this, allocation).read(offset, access.size, touch);
   pending_.allocation = &allocation;
   pending_.offset = offset;
   pending_.touch = touch;
-  pending_.thread = access.thread;
   pending_.old_values.resize(access.size);
   for (std::size_t i = 0; i < access.size; ++i) {
     const bool unwritten = allocations_.is_unwritten(allocation, offset + i);
@@ -140,62 +260,86 @@ void Races::on_access(const Access& access) {
   }
 }
 
-void Races::record_read(const Allocation& allocation, std::uintptr_t address, std::size_t size,
-                        const Touch& touch, ThreadId thread) {
-  History& history = *history_of(allocation);
-  const Ordering before(*this, touch, thread, allocation.space);
-  const auto races_with = [&](const Touch& earlier) { report(allocation, earlier, touch); };
-  const std::size_t first = allocation.offset_of(address);
-  for (std::size_t offset = first; offset < first + size; ++offset) {
-    history.read(offset, touch, before, races_with);
-  }
-}
-
 void Races::finish_write() {
   const Allocation& allocation = *std::exchange(pending_.allocation, nullptr);
-  History& history = *history_of(allocation);
-  const Touch touch = pending_.touch;
-  const Ordering before(*this, touch, pending_.thread, allocation.space);
-  const auto races_with = [&](const Touch& earlier) { report(allocation, earlier, touch); };
-  std::size_t offset = pending_.offset;
-  for (const std::uint16_t old_value : pending_.old_values) {
-    history.write(offset, touch, allocation.bytes[offset] != old_value, before, races_with);
-    ++offset;
+  const auto changes = [&](std::size_t offset, std::size_t size) {
+    const std::uint8_t* bytes = allocation.bytes + offset;
+    return !std::equal(bytes, bytes + size, &pending_.old_values[offset - pending_.offset]);
+  };
+  Recorder(*this, allocation)
+      .write(pending_.offset, pending_.old_values.size(), pending_.touch, changes);
+}
+
+void Races::on_warp_access(const WarpAccess& access) {
+  const Allocation& allocation = *access.allocation;
+  if (history_of(allocation) == nullptr) return;
+  order_.enter(*access.block);
+  Touch touch = touch_of({access.instruction, nullptr}, access.use, access.manner);
+  Recorder recorder(*this, allocation);
+  const std::uintptr_t start = address_of(allocation.bytes);
+  const std::uint32_t first_thread = access.warp * device::warp_size;
+  const std::size_t size = access.size;
+  unsigned left = access.lanes;
+  touch.thread = first_thread;
+  const auto shortcut = order_.shortcut(access.warp, allocation.space == Space::shared);
+  if (shortcut && touch.is_plain()) {
+    left = access.use == Use::read ? recorder.read_quickly(access, touch, *shortcut)
+                                   : recorder.write_quickly(access, touch, *shortcut);
+  }
+  if (access.use == Use::read) {
+    for (unsigned lanes = left; lanes != 0; lanes &= lanes - 1) {
+      const std::uint32_t lane = __builtin_ctz(lanes);
+      touch.thread = first_thread + lane;
+      recorder.read(access.addresses[lane] - start, size, touch);
+    }
+    return;
+  }
+  for (unsigned lanes = left; lanes != 0; lanes &= lanes - 1) {
+    const std::uint32_t lane = __builtin_ctz(lanes);
+    touch.thread = first_thread + lane;
+    const bool changes = (access.changing >> lane & 1) != 0;
+    recorder.write(access.addresses[lane] - start, size, touch,
+                   [=](std::size_t /*offset*/, std::size_t /*size*/) { return changes; });
   }
 }
 
 void Races::on_copy(const Copy& copy) {
   if (copy.work != nullptr && !findings_.device_works()) return;
   const Allocation* source = copy.source;
-  if (source != nullptr && history_of(*source) != nullptr) {
-    record_read(*source, copy.from, copy.size, touch_by(copy.work, copy.instruction, Use::read),
-                {});
+  const bool is_read_watched = source != nullptr && history_of(*source) != nullptr;
+  const bool is_write_watched = copy.target != nullptr && history_of(*copy.target) != nullptr;
+  if (!is_read_watched && !is_write_watched) return;
+  copy.work != nullptr ? order_.enter(*copy.work) : order_.enter_host();
+  const Origin origin{copy.instruction, nullptr};
+  if (is_read_watched) {
+    Recorder(*this, *source)
+        .read(source->offset_of(copy.from), copy.size, touch_of(origin, Use::read));
   }
-  History* history = copy.target != nullptr ? history_of(*copy.target) : nullptr;
-  if (history == nullptr) return;
+  if (!is_write_watched) return;
   const Allocation& target = *copy.target;
-  const Touch touch = touch_by(copy.work, copy.instruction, Use::write);
-  const Ordering before(*this, touch, {}, target.space);
-  const auto races_with = [&](const Touch& earlier) { report(target, earlier, touch); };
+  const std::size_t first = target.offset_of(copy.to);
   const auto* values = reinterpret_cast<const std::uint8_t*>(copy.from);
   // Junk that is copied about, such as padding, is nobody's data and races with nothing.
   const auto is_junk = [&](std::size_t i) {
     return source != nullptr &&
            allocations_.is_unwritten(*source, source->offset_of(copy.from + i));
   };
-  for (std::size_t i = 0; i < copy.size; ++i) {
-    const std::size_t offset = target.offset_of(copy.to + i);
-    const bool changes = allocations_.is_unwritten(target, offset) ||
-                         (target.bytes[offset] != values[i] && !is_junk(i));
-    history->write(offset, touch, changes, before, races_with);
-  }
+  const auto changes = [&](std::size_t offset, std::size_t size) {
+    for (const std::size_t end = offset + size; offset < end; ++offset) {
+      if (allocations_.is_unwritten(target, offset) ||
+          (target.bytes[offset] != values[offset - first] && !is_junk(offset - first))) {
+        return true;
+      }
+    }
+    return false;
+  };
+  Recorder(*this, target).write(first, copy.size, touch_of(origin, Use::write), changes);
 }
 
-[[gnu::noinline]] void Races::report(const Allocation& allocation, const Touch& earlier,
-                                     const Touch& later) {
+[[gnu::noinline]] void Races::report(const Allocation& allocation, Touch earlier, Touch later) {
   Kind kind = allocation.space == Space::shared ? in_shared : in_global;
-  if (earlier.actor != later.actor) {
-    kind = earlier.is_host() || later.is_host() ? with_host : between_streams;
+  if (!order_.is_of_this_launch(earlier)) {
+    kind = is_by_host(earlier) || is_by_host(later) ? with_host : between_streams;
   }
   if (!std::exchange(reported_[kind], true))
     findings_.add(race_of(kind, allocation, earlier, later));

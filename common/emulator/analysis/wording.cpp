@@ -1,6 +1,9 @@
 // Puts into words what the observers find. It runs once for each cause, so it is kept apart from
 // their work on each event, which has to be fast.
+#include <utility>
+
 #include "emulator/analysis/convergence.hpp"
+#include "emulator/analysis/doubtful_fills.hpp"
 #include "emulator/analysis/races.hpp"
 #include "emulator/analysis/shared_memory.hpp"
 #include "emulator/analysis/unwritten_reads.hpp"
@@ -17,8 +20,8 @@ void Convergence::report(const BlockBarrier& barrier, ThreadId exited) {
                  "Some threads never reach a barrier, " + describe(*exited.block),
                  {{describe(barrier.first_waiting) + " waits", {barrier.instruction}},
                   {describe(exited) + " has already left the kernel", {}}},
-                 "A thread with no element of its own may still have to load one for the others. "
-                 "Let every thread load and reach the barrier, and test the bounds after it."});
+                 "Put the barrier outside every branch that only some threads take. Even a thread "
+                 "with no element of its own may have to load one for the others, and wait."});
 }
 
 void Convergence::report(const Shuffle& shuffle) {
@@ -39,7 +42,8 @@ void SharedMemory::fault_too_much(std::size_t total, std::size_t limit) const {
                    fmt::format("The limit is {}.", limit)});
 }
 
-void UnwrittenReads::report(Kind kind, const Allocation& allocation, std::size_t offset) {
+void UnwrittenReads::report(Kind kind, const Access& access, std::size_t offset) {
+  const Allocation& allocation = *access.allocation;
   reported_[kind] = true;
   constexpr std::array<const char*, kinds> causes{"unwritten-read", "unwritten-shared-read",
                                                   "unwritten-host-read"};
@@ -52,69 +56,119 @@ void UnwrittenReads::report(Kind kind, const Allocation& allocation, std::size_t
            ? "Shared memory starts out as junk in every block, so each element that is read must "
              "first be stored."
            : "New memory holds junk. It often happens to be zero, so this can seem to work.",
-       story_of(allocation)});
+       story_of(allocation), false, access.thread});
 }
 
-Witness Races::issuer_of(const Touch& touch, const std::string& object) const {
-  const char* verb = touch.is_write ? "writes" : "reads";
-  if (!touch.is_host()) {
-    const Operation& operation = streams_.work(touch.actor).operation;
+void DoubtfulFills::report(const Access& access) {
+  const Allocation::Fill fill = *std::exchange(access.allocation->doubtful_fill, std::nullopt);
+  findings_.add(
+      {"memset-of-numbers",
+       Severity::suspicion,
+       "cudaMemset sets bytes, not numbers",
+       {{fmt::format("it sets every byte to {}", fill.value), fill.site},
+        {fmt::format("{} reads {} of them as one value", describe(access.thread), access.size),
+         {access.instruction}}},
+       fmt::format("An int made of such bytes is {}. Only 0 and -1 come out as they went in. For "
+                   "any other number, fill the array with a kernel, or copy it from the host.",
+                   static_cast<int>(fill.value * 0x01010101U))});
+}
+
+void Races::report_giving_up() {
+  findings_.add({"races-unchecked",
+                 Severity::suspicion,
+                 "From here on, races are not looked for",
+                 {},
+                 "The program has passed more barriers than the emulator can count."});
+}
+
+Witness Races::issuer_of(Touch touch, const std::string& object) const {
+  const char* verb = touch.is_write() ? "writes" : "reads";
+  if (!is_by_host(touch)) {
+    const Operation& operation = streams_.work(order_.span_of(touch).work).operation;
     return {fmt::format("{} {} {}", describe(operation), verb, object), operation.site};
   }
-  if (touch.instruction < purposes_.size()) {
-    return {fmt::format("{} {}", findings_.hosting_process, purposes_[touch.instruction]), {}};
-  }
-  return {fmt::format("the host {} {}", verb, object), {touch.instruction}};
+  const auto [instruction, purpose] = origins_[touch.place];
+  if (purpose != nullptr) return {fmt::format("{} {}", findings_.hosting_process, purpose), {}};
+  return {fmt::format("the host {} {}", verb, object), {instruction}};
 }
 
-Diagnosis Races::race_in_launch(bool shared, const std::string& object, const Touch& earlier,
-                                const Touch& later) const {
-  const Operation& kernel = block_.launch->work.operation;
-  const auto witness = [&](const Touch& touch, const std::string& what) -> Witness {
-    const std::string block = " of block " + coordinates(touch.thread / block_.size, kernel.grid);
-    return {fmt::format("thread {}{} {} {}", coordinates(touch.thread % block_.size, kernel.block),
-                        shared ? "" : block, touch.is_write ? "writes" : "reads", what),
-            {touch.instruction}};
+Diagnosis Races::race_in_launch(bool shared, const std::string& object, Touch earlier,
+                                Touch later) const {
+  const Operation& kernel = launch_->work.operation;
+  const auto block_of = [&](Touch touch) { return order_.span_of(touch).block; };
+  const auto witness = [&](Touch touch, const std::string& what) -> Witness {
+    const std::string block = " of block " + coordinates(block_of(touch), kernel.grid);
+    return {fmt::format("thread {}{} {} {}", coordinates(touch.thread, kernel.block),
+                        shared ? "" : block, touch.is_write() ? "writes" : "reads", what),
+            site_in(kernel, origins_[touch.place].first)};
   };
   const std::vector<Witness> both{witness(earlier, object), witness(later, "it")};
+  const bool is_one_block = block_of(earlier) == block_of(later);
   if (!shared) {
+    std::string explanation =
+        "Threads run in any order, and __syncthreads() orders only those of one block. Give "
+        "each value one writer, and leave what one launch writes for the next launch to read.";
+    if (!is_one_block && (earlier.kind == Touch::in_block || later.kind == Touch::in_block)) {
+      explanation =
+          "An atomic function whose scope is the block is atomic only among that block's threads.";
+    } else if (earlier.is_plain() != later.is_plain()) {
+      explanation =
+          "An atomic function is safe only against other atomic functions, and __syncthreads() "
+          "orders only the threads of one block. Set the value before the launch, and read it "
+          "after.";
+    } else if (order_.has_acquired(later)) {
+      explanation +=
+          " If a flag or a lock is meant to order the two, the first thread needs a "
+          "__threadfence() between its access and its atomic write.";
+    }
     return {"global-memory-race", Severity::error, "Race in global memory, kernel " + kernel.name,
-            both,
-            "Threads run in any order, and __syncthreads() orders only those of one block. Give "
-            "each value one writer, and leave what one launch writes for the next launch to read."};
+            both, explanation};
   }
   std::string explanation =
       "No barrier lies between the two, so either may come first. On a GPU this often works, and "
       "sometimes does not.";
-  if (phase_ > 0) {
+  if (order_.has_passed_a_barrier()) {
     explanation +=
         " The kernel does have a barrier. Is it between these two, and outside any loop that "
         "some threads run more often than others?";
   }
-  return {"shared-memory-race", Severity::error, "Race in shared memory, " + describe(block_), both,
-          explanation};
+  const bool is_one_warp = earlier.thread / device::warp_size == later.thread / device::warp_size;
+  if (is_one_warp && (order_.has_passed_a_barrier() || volume(kernel.block) <= device::warp_size)) {
+    explanation +=
+        " Even the lanes of one warp need not run in step. __syncwarp() orders those, and "
+        "__syncthreads() the whole block.";
+  }
+  return {"shared-memory-race", Severity::error,
+          "Race in shared memory, " + describe(Block{launch_, block_of(later)}), both, explanation};
 }
 
 // Between operations it is the launch that is out of order, not a line inside the kernel.
-Diagnosis Races::race_of(Kind kind, const Allocation& allocation, const Touch& earlier,
-                         const Touch& later) const {
-  const std::string object = allocation.name.empty() ? "a byte" : allocation.name;
+Diagnosis Races::race_of(Kind kind, const Allocation& allocation, Touch earlier,
+                         Touch later) const {
+  const std::string object = allocation.name.empty() ? "an element" : allocation.name;
   if (kind == between_streams) {
-    return {
-        "stream-race",
-        Severity::error,
-        "Race between two streams",
-        {issuer_of(earlier, object), issuer_of(later, "it")},
-        "Nothing orders the two: work in different streams may run in any order unless an "
-        "event ties it together. On a GPU short work tends to run as issued, which hides this. "
-        "If your events are right, check the ranges: one of the two may cover the wrong bytes."};
+    const Witness first = issuer_of(earlier, object);
+    const char* const explanation =
+        earlier.is_write() && first.text.starts_with("cudaMemcpy in the default stream")
+            ? "cudaMemcpy to the device may return before the last bytes have arrived, and a "
+              "non-blocking stream does not wait for the default one. Call "
+              "cudaDeviceSynchronize() after the copy, or make the copy in that stream."
+            : "Nothing orders the two: work in different streams may run in any order unless an "
+              "event ties it together. On a GPU short work tends to run as issued, which hides "
+              "this. If your events are right, check the ranges: one of the two may cover the "
+              "wrong bytes.";
+    return {"stream-race",
+            Severity::error,
+            "Race between two streams",
+            {first, issuer_of(later, "it")},
+            explanation};
   }
   if (kind != with_host) return race_in_launch(kind == in_shared, object, earlier, later);
   return {"host-race",
           Severity::error,
           "The host uses memory that queued work also uses",
-          {issuer_of(earlier.is_host() ? later : earlier, object),
-           issuer_of(earlier.is_host() ? earlier : later, "it")},
+          {issuer_of(is_by_host(earlier) ? later : earlier, object),
+           issuer_of(is_by_host(earlier) ? earlier : later, "it")},
           "Launches and asynchronous copies return before they have run, and the host has not "
           "waited for this one. Synchronise with its stream, or with the device, first."};
 }

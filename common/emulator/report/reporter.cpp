@@ -1,4 +1,5 @@
-// Hosts a program that has a main() of its own: when it ends, this prints what was found.
+// Hosts a program that has a main() of its own: prints each error when it is found, and
+// the notes at the end.
 #include <unistd.h>
 
 #include <algorithm>
@@ -24,6 +25,12 @@ std::optional<SourceFile> unless_a_library_header(const std::string& path) {
     if (path.find(folder) != std::string::npos) return std::nullopt;
   }
   std::error_code ignored;
+  const char* toolkit = std::getenv(toolkit_variable);
+  if (toolkit != nullptr &&
+      std::filesystem::weakly_canonical(path, ignored).string().starts_with(toolkit))
+    return std::nullopt;
+  if (path.find("tmpxft_") != std::string::npos || path.ends_with(".stub.c"))
+    return std::nullopt;  // nvcc's own.
   const std::string nearby = std::filesystem::proximate(path, ignored);
   return SourceFile{nearby.empty() || nearby.starts_with("..") ? path : nearby, path};
 }
@@ -44,46 +51,112 @@ void add_leaks(std::vector<Diagnosis>& diagnoses) {
        ""});
 }
 
+void add_unnoticed_failure(std::vector<Diagnosis>& diagnoses) {
+  const std::optional<Site> launch = control::unnoticed_failure();
+  if (!launch) return;
+  diagnoses.push_back({"unchecked-error",
+                       Severity::suspicion,
+                       "The program never learns that a launch failed",
+                       {{"launched", *launch}},
+                       "A launch returns nothing. Call cudaGetLastError() after it, and stop if "
+                       "that is not cudaSuccess."});
+}
+
 int error_status() {
   const char* chosen = std::getenv(error_status_variable);
   return chosen != nullptr ? std::atoi(chosen) : 1;
 }
 
-// Returns whether anything went wrong.
-bool report(bool reached_its_end) {
-  std::vector<Diagnosis> diagnoses = control::take_trace().diagnoses;
-  bool has_failed = std::any_of(diagnoses.begin(), diagnoses.end(), [](const Diagnosis& found) {
-    return found.severity != Severity::suspicion;
-  });
-  // After an error a program may have had no chance to tidy up.
-  if (reached_its_end && !has_failed) add_leaks(diagnoses);
+bool is_error(const Diagnosis& found) { return found.severity != Severity::suspicion; }
 
-  std::fflush(nullptr);
-  const SourceLines lines("/proc/self/exe", unless_a_library_header);
-  for (Diagnosis labelled : diagnoses) {
-    labelled.headline = fmt::format("{}: {}", label_of(labelled.severity), labelled.headline);
-    std::fputs(fmt::format("\n{}\n", as_text(labelled, lines)).c_str(), stderr);
+class Reporter {
+ public:
+  void show_new_findings() {
+    for (Diagnosis& found : control::take_diagnoses()) findings_.push_back(std::move(found));
+    std::fflush(nullptr);
+    for (; shown_ < findings_.size(); ++shown_) {
+      Diagnosis labelled = findings_[shown_];
+      labelled.headline = fmt::format("{}: {}", label_of(labelled.severity), labelled.headline);
+      std::fputs(fmt::format("\n{}\n", as_text(labelled, lines())).c_str(), stderr);
+    }
   }
-  const char* json_file = std::getenv(json_variable);
-  if (json_file != nullptr &&
-      !(std::ofstream(json_file) << as_json(diagnoses, lines) << std::endl)) {
-    std::fprintf(stderr, "cannot write %s: %s\n", json_file, std::strerror(errno));
-    has_failed = true;
-  }
-  return has_failed;
-}
 
-void report_at_exit(int status, void* /*nothing*/) {
-  if (report(status == 0) && status == 0) _exit(error_status());
-}
+  // Returns whether anything went wrong.
+  bool finish(bool reached_its_end) {
+    if (reached_its_end) run_what_is_left();
+    const Trace trace = control::take_trace();
+    findings_.insert(findings_.end(), trace.diagnoses.begin(), trace.diagnoses.end());
+    bool has_failed = std::any_of(findings_.begin(), findings_.end(), is_error);
+    // After an error a program may have had no chance to tidy up.
+    if (reached_its_end && !has_failed) add_leaks(findings_);
+    if (reached_its_end) add_unnoticed_failure(findings_);
+    if (trace.gave_a_time)
+      findings_.push_back(
+          {"no-real-times",
+           Severity::suspicion,
+           "The GPU's times are placeholders",
+           {},
+           "The emulator knows the order of a GPU's work, and not how long it takes."});
+    show_new_findings();
+    const char* json_file = std::getenv(json_variable);
+    if (json_file != nullptr &&
+        !(std::ofstream(json_file) << as_json(findings_, lines()) << std::endl)) {
+      std::fprintf(stderr, "cannot write %s: %s\n", json_file, std::strerror(errno));
+      has_failed = true;
+    }
+    return has_failed;
+  }
+
+ private:
+  // A GPU would have begun it, and the host may have used its results too early.
+  void run_what_is_left() {
+    const std::vector<Operation> left = control::pending_work();
+    const auto kernel = std::find_if(left.begin(), left.end(), [](const Operation& one) {
+      return one.kind == OperationKind::kernel;
+    });
+    if (kernel != left.end()) {
+      std::fflush(nullptr);
+      control::silence_kernels();
+    }
+    control::run_pending_work();
+    if (kernel == left.end() || std::any_of(findings_.begin(), findings_.end(), is_error)) return;
+    findings_.push_back(
+        {"never-waited-for",
+         Severity::suspicion,
+         fmt::format("The program ends without waiting for kernel {}", kernel->name),
+         {{"launched", kernel->site}},
+         "A launch returns at once. What the kernel prints appears only when the host waits for "
+         "it, as cudaDeviceSynchronize() does."});
+  }
+
+  // Reading them takes a while, and most runs need none.
+  const SourceLines& lines() {
+    if (!lines_)
+      lines_.emplace("/proc/self/exe", unless_a_library_header, control::places_of_device_code);
+    return *lines_;
+  }
+
+  std::vector<Diagnosis> findings_;
+  std::size_t shown_ = 0;
+  std::optional<SourceLines> lines_;
+};
 
 // This runs before the program's static objects are made, so the report follows their end.
 [[gnu::constructor]] void start_reporting() {
+  static auto* const reporter = new Reporter;
+  control::set_options({.count = false, .doubt_fills = true});
+  if (const char* steps = std::getenv(max_steps_variable))
+    control::allow_steps(std::strtoull(steps, nullptr, 10));
+  control::on_error([] { reporter->show_new_findings(); });
   control::on_fatal_error([] {
-    report(false);
+    reporter->finish(false);
     _exit(std::max(error_status(), 1));
   });
-  on_exit(report_at_exit, nullptr);
+  on_exit(
+      [](int status, void* /*nothing*/) {
+        if (reporter->finish(status == 0) && status == 0) _exit(error_status());
+      },
+      nullptr);
 }
 
 }  // namespace

@@ -5,5 +5,8 @@ namespace cuda_emulator::report {
 
 constexpr const char* json_variable = "CUDA_EMULATOR_JSON";
 constexpr const char* error_status_variable = "CUDA_EMULATOR_ERROR_STATUS";
+constexpr const char* max_steps_variable = "CUDA_EMULATOR_MAX_STEPS";
+// The folder of NVIDIA's headers, whose lines are not the author's.
+constexpr const char* toolkit_variable = "CUDA_EMULATOR_TOOLKIT";
 
 }  // namespace cuda_emulator::report

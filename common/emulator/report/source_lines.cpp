@@ -14,11 +14,6 @@
 namespace cuda_emulator::report {
 namespace dwarf {
 
-struct Place {
-  std::string path;
-  int line = 0;
-};
-
 Dwarf_Word number_of(Dwarf_Die& entry, unsigned name) {
   Dwarf_Attribute attribute;
   Dwarf_Word value = 0;
@@ -73,7 +68,6 @@ class Unit {
 
 }  // namespace dwarf
 
-using dwarf::Place;
 using dwarf::Unit;
 
 class SourceLines::DebugInformation {
@@ -101,17 +95,26 @@ class SourceLines::DebugInformation {
   Dwarf* dwarf_;
 };
 
-SourceLines::SourceLines(const std::string& program, OwnFile own_file)
-    : debug_information_(std::make_unique<DebugInformation>(program)), own_file_(own_file) {}
+SourceLines::SourceLines(const std::string& program, OwnFile own_file, DevicePlaces device_places)
+    : debug_information_(std::make_unique<DebugInformation>(program)),
+      own_file_(own_file),
+      device_places_(device_places) {}
 
 SourceLines::~SourceLines() = default;
 
 std::optional<SourceLine> SourceLines::at(std::uint32_t address) const {
+  if (address >= device_code)
+    return device_places_ != nullptr ? first_own(device_places_(address)) : std::nullopt;
   for (Unit& unit : debug_information_->units) {
-    for (const Place& place : unit.places_of(address)) {
-      const std::optional<SourceFile> file = own_file_(place.path);
-      if (file && place.line > 0) return SourceLine{*file, place.line};
-    }
+    if (auto line = first_own(unit.places_of(address))) return line;
+  }
+  return std::nullopt;
+}
+
+std::optional<SourceLine> SourceLines::first_own(const std::vector<Place>& places) const {
+  for (const Place& place : places) {
+    const std::optional<SourceFile> file = own_file_(place.path);
+    if (file && place.line > 0) return SourceLine{*file, place.line};
   }
   return std::nullopt;
 }

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "emulator/trace.hpp"
 
@@ -28,9 +29,10 @@ class SourceLines {
  public:
   // Is given a path from the debug information, and answers only for the author's own files.
   using OwnFile = std::optional<SourceFile> (*)(const std::string& path);
+  using DevicePlaces = std::vector<Place> (*)(std::uint32_t entry);
 
   // A program that cannot be read, or has no debug information, has no lines.
-  SourceLines(const std::string& program, OwnFile own_file);
+  SourceLines(const std::string& program, OwnFile own_file, DevicePlaces device_places = nullptr);
   SourceLines(const SourceLines&) = delete;
   SourceLines& operator=(const SourceLines&) = delete;
   ~SourceLines();
@@ -42,8 +44,11 @@ class SourceLines {
  private:
   class DebugInformation;
 
+  std::optional<SourceLine> first_own(const std::vector<Place>& places) const;
+
   std::unique_ptr<DebugInformation> debug_information_;
   OwnFile own_file_;
+  DevicePlaces device_places_;
 };
 
 }  // namespace cuda_emulator::report

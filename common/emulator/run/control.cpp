@@ -1,14 +1,13 @@
 #include "emulator/control.hpp"
 
-#include <sys/time.h>
-
 #include <array>
 #include <csignal>
 #include <cstring>
 #include <utility>
 
 #include "emulator/format.hpp"
-#include "emulator/source/source_executor.hpp"
+#include "emulator/run/signals.hpp"
+#include "emulator/runtime/runtime.hpp"
 
 namespace cuda_emulator::control {
 namespace {
@@ -22,29 +21,11 @@ void on_crash(int signal) {
                fmt::format("The program crashes: {}", strsignal(signal)), "stops", explanation});
 }
 
-// g++ puts no hook into a loop with nothing in it, so such a loop never uses up its steps. It is
-// the only way for the program's own code to spend a second without taking one.
-void on_cpu_second(int /*signal*/) {
-  static std::uint64_t steps_seen = 0;
-  const SourceExecutor& executor = current_executor();
-  if (std::exchange(steps_seen, executor.gate.steps_left) != executor.gate.steps_left) return;
-  if (executor.runtime.program.interrupted_own_code()) executor.fault_endless();
-}
-
-void handle(int signal, void (*handler)(int), int flags) {
-  struct sigaction action {};
-  action.sa_handler = handler;
-  action.sa_flags = SA_ONSTACK | flags;
-  sigaction(signal, &action, nullptr);
-}
-
 }  // namespace
 
 bool is_instrumented() { return current_runtime().is_diagnosing(); }
 
 void set_options(const Options& options) { current_runtime().set_options(options); }
-
-void allow_steps(std::uint64_t steps) { current_executor().gate.steps_left = steps; }
 
 void on_fatal_error(std::function<void()> last_words) {
   current_runtime().findings.last_words = std::move(last_words);
@@ -55,16 +36,24 @@ void on_fatal_error(std::function<void()> last_words) {
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT}) {
     handle(signal, on_crash, SA_RESETHAND);
   }
-  if (!is_instrumented()) return;
-  handle(SIGVTALRM, on_cpu_second, SA_RESTART);
-  const itimerval every_second{{1, 0}, {1, 0}};
-  setitimer(ITIMER_VIRTUAL, &every_second, nullptr);
+  if (is_instrumented()) watch_for_idle_loops();
 }
+
+void on_error(std::function<void()> report) {
+  current_runtime().findings.on_error = std::move(report);
+}
+
+std::vector<Diagnosis> take_diagnoses() { return current_runtime().findings.take(); }
+
+std::vector<Operation> pending_work() { return current_runtime().streams.pending(); }
+
+std::optional<Site> unnoticed_failure() { return current_runtime().unnoticed_failure; }
 
 bool has_pending_work() { return current_runtime().streams.has_pending(); }
 
 void run_pending_work() {
   Runtime& runtime = current_runtime();
+  const std::lock_guard held(runtime.lock);
   runtime.observer().on_stores_done();
   runtime.streams.run_all();
 }

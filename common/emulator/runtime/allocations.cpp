@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <new>
 #include <utility>
 
 #include "emulator/runtime/device.hpp"
@@ -17,7 +16,7 @@ constexpr std::size_t max_margin = 1 << 20;
 
 }  // namespace
 
-Allocations::Allocations() {
+Allocations::Allocations(const device::Model& model) : model_(model) {
   // Junk must change a result whether it is read as bytes or ints, and tested with == 1 or != 0.
   constexpr std::array<std::uint32_t, 4> words{0x01010101, 0x00000001, 0xA5A5A5A5, 0x01000100};
   std::uint32_t random = 1;
@@ -33,7 +32,7 @@ void Allocations::track(bool bounds, bool contents) {
 }
 
 std::size_t Allocations::capacity() const {
-  return track_bounds_ ? device::diagnosed_memory_bytes : device::memory_bytes;
+  return track_bounds_ ? model_.diagnosed_memory_bytes : model_.memory_bytes;
 }
 
 std::size_t& Allocations::bytes_in_use(Space space) {
@@ -43,10 +42,12 @@ std::size_t& Allocations::bytes_in_use(Space space) {
 Allocation* Allocations::allocate(Space space, std::size_t size, Site site) {
   if (size > capacity() - bytes_in_use(space)) return nullptr;
   const std::size_t margin = track_bounds_ ? std::min(2 * size + alignment, max_margin) : 1;
-  const std::size_t territory_size = size + 2 * margin + alignment;
+  // CUDA's memory has pages to itself, so that the host's own can be told from it by the page.
+  const std::size_t unit = space == Space::heap ? alignof(std::max_align_t) : page_bytes;
+  const std::size_t territory_size = (size + 2 * margin + alignment + unit - 1) / unit * unit;
 
   Allocation allocation;
-  allocation.storage.reset(new (std::nothrow) std::uint8_t[territory_size]);
+  allocation.storage.reset(static_cast<std::uint8_t*>(std::aligned_alloc(unit, territory_size)));
   if (!allocation.storage) return nullptr;
   allocation.territory = {address_of(allocation.storage.get()), territory_size};
   const std::size_t to_alignment = -(allocation.territory.begin + margin) % alignment;
@@ -68,6 +69,7 @@ Allocation& Allocations::adopt(Space space, const volatile void* address, std::s
   allocation.size = size;
   allocation.territory = {address_of(address) - margin, size + 2 * margin};
   allocation.name = std::move(name);
+  allocation.is_variable = true;
   if (track_contents_ && space == Space::shared) allocation.written.resize(size);
   if (space == Space::device || space == Space::managed) device_bytes_ += size;
   return insert(std::move(allocation));
@@ -79,10 +81,19 @@ Allocation& Allocations::insert(Allocation allocation) {
   if (!free_slots_.empty()) free_slots_.pop_back();
   const std::uintptr_t key = allocation.territory.begin;
   Allocation& inserted = by_territory_.try_emplace(key, std::move(allocation)).first->second;
+  count_pages(inserted, 1);
   if (inserted.space == Space::managed) managed_.push_back(&inserted);
   // Ordinary host memory cannot race until a stream is told to write it.
   if (inserted.space != Space::heap) expose(inserted);
   return inserted;
+}
+
+void Allocations::count_pages(const Allocation& allocation, int change) {
+  if (allocation.space == Space::heap || !allocation.storage) return;
+  for (std::uintptr_t at = allocation.territory.begin; at < allocation.territory.end();
+       at += page_bytes) {
+    pages_[at / page_bytes % pages_.size()] += change;
+  }
 }
 
 void Allocations::expose(const Allocation& allocation) const {
@@ -111,6 +122,7 @@ void Allocations::forget(const Allocation& allocation) {
   for (std::size_t line = 0; line < lines; ++line) {
     cache_[(territory.begin / alignment + line) % cache_.size()] = nullptr;
   }
+  count_pages(allocation, -1);
   free_slots_.push_back(allocation.slot);
   by_territory_.erase(territory.begin);
 }
@@ -139,6 +151,7 @@ std::vector<Allocation*> Allocations::live() {
 
 void Allocations::fill_with_junk(Allocation& allocation, std::size_t offset,
                                  std::size_t count) const {
+  allocation.wholly_written = false;
   if (!allocation.written.empty()) std::memset(allocation.written.data() + offset, 0, count);
   for (const std::size_t end = offset + count; offset < end;) {
     const std::size_t phase = offset % junk_.size();
@@ -152,6 +165,14 @@ bool Allocations::is_unwritten(const void* address) {
   const Allocation* allocation = find(address);
   return allocation != nullptr && allocation->holds(address_of(address), 1) &&
          is_unwritten(*allocation, allocation->offset_of(address_of(address)));
+}
+
+const std::pair<const std::uintptr_t, Resource>* Allocations::host_block_at(
+    std::uintptr_t address) const {
+  auto after = host_blocks.upper_bound(address);
+  if (after == host_blocks.begin()) return nullptr;
+  --after;
+  return address - after->first < after->second.bytes ? &*after : nullptr;
 }
 
 bool Allocations::is_registered(std::uintptr_t address, std::size_t count) const {

@@ -5,9 +5,11 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <deque>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -33,14 +35,41 @@ struct Allocation {
   bool address_given = false;  // A variable's name is no device pointer until the program asks.
   bool host_wrote = false;     // Managed memory: since the last launch.
 
-  std::unique_ptr<std::uint8_t[]> storage;  // Null for a variable.
+  bool wholly_written = false;  // Then the flags need no reading.
+  bool is_variable = false;
+  bool is_from_pool = false;
+  bool belongs_to_graph = false;
+  bool is_from_kernel = false;  // By a kernel's malloc.
+  bool is_being_freed = false;  // By work in a stream.
+  int device = 0;
+  unsigned reachable_from = ~0U;  // A bit for each device.
+
+  // A cudaMemset whose byte makes an unlikely number.
+  struct Fill {
+    std::uint8_t value = 0;
+    Site site;
+  };
+  std::optional<Fill> doubtful_fill;
+
+  struct Free {
+    void operator()(std::uint8_t* memory) const { std::free(memory); }
+  };
+  std::unique_ptr<std::uint8_t[], Free> storage;  // Null if the memory is someone else's.
 
   std::size_t offset_of(std::uintptr_t address) const { return address - address_of(bytes); }
   bool holds(std::uintptr_t address, std::size_t count) const {
     return offset_of(address) <= size && count <= size - offset_of(address);
   }
+  bool may_be_unwritten() const { return !wholly_written && !written.empty(); }
   void mark_written(std::size_t offset, std::size_t count) {
-    if (!written.empty()) std::fill_n(written.data() + offset, count, 1);
+    if (!may_be_unwritten()) return;
+    std::fill_n(written.data() + offset, count, 1);
+    wholly_written = count == written.size();
+  }
+  // Whether a kernel may use it so, wherever the access lies inside it.
+  bool is_open_to(int from_device, Use use) const {
+    return !freed && space != Space::heap && (space != Space::constant || use == Use::read) &&
+           (reachable_from >> from_device & 1) != 0;
   }
   bool is_on_device() const { return space != Space::heap && space != Space::pinned; }
 };
@@ -48,8 +77,9 @@ struct Allocation {
 class Allocations {
  public:
   static constexpr std::size_t alignment = 256;
+  static constexpr std::size_t page_bytes = 4096;
 
-  Allocations();
+  explicit Allocations(const device::Model& model);
   void connect(Observer& observer) { observer_ = &observer; }
 
   // Without tracking there are no margins, flags or events, and freed memory goes back at once.
@@ -71,6 +101,10 @@ class Allocations {
     return cached;
   }
   Allocation* find(const volatile void* pointer) { return find(address_of(pointer)); }
+  // False for nearly every page that CUDA never gave out. It needs no lock.
+  bool may_be_cudas(std::uintptr_t address) const {
+    return pages_[address / page_bytes % pages_.size()] != 0;
+  }
   // The closest allocation that ends at or before this address.
   const Allocation* preceding(std::uintptr_t address) const;
   std::vector<Allocation*> live();
@@ -79,7 +113,7 @@ class Allocations {
   void fill_with_junk(Allocation& allocation, std::size_t offset, std::size_t count) const;
   bool is_unwritten(const Allocation& allocation, std::size_t offset) const {
     // The second test covers writes that no hook saw, such as a library function's.
-    return !allocation.written.empty() && allocation.written[offset] == 0 &&
+    return allocation.may_be_unwritten() && allocation.written[offset] == 0 &&
            allocation.bytes[offset] == junk_[offset % junk_.size()];
   }
   bool is_unwritten(const void* address);
@@ -90,6 +124,10 @@ class Allocations {
   std::map<std::uintptr_t, Resource> registered;
   bool is_registered(std::uintptr_t address, std::size_t count) const;
 
+  // What malloc and new gave a program whose host memory is otherwise not tracked.
+  std::map<std::uintptr_t, Resource> host_blocks;
+  const std::pair<const std::uintptr_t, Resource>* host_block_at(std::uintptr_t address) const;
+
   std::size_t capacity() const;
   std::size_t device_bytes() const { return device_bytes_; }
 
@@ -97,13 +135,16 @@ class Allocations {
   Allocation* search(std::uintptr_t address);
   Allocation& insert(Allocation allocation);
   void forget(const Allocation& allocation);
+  void count_pages(const Allocation& allocation, int change);
   std::size_t& bytes_in_use(Space space);
 
+  const device::Model& model_;
   Observer* observer_ = nullptr;
   bool track_bounds_ = false;
   bool track_contents_ = false;
   std::map<std::uintptr_t, Allocation> by_territory_;
   std::array<Allocation*, 4096> cache_{};
+  std::array<std::uint8_t, 1 << 20> pages_{};  // How many allocations lie on each, hashed.
   std::vector<Allocation*> managed_;
   std::deque<Allocation*> quarantine_;
   std::size_t quarantined_bytes_ = 0;

@@ -27,6 +27,8 @@ struct Request {
   cudaStream_t stream;
   bool is_async;
   bool names_symbol = false;
+  Site site = call.runtime.call_site();
+  bool is_from_graph = false;
 
   std::size_t extent(const Rows& end) const { return (rows - 1) * end.pitch + row_bytes; }
 };
@@ -43,12 +45,35 @@ Kind classify(const Rows& end, const Request& request) {
   return pinned ? Kind::pinned : Kind::pageable;
 }
 
+cudaError_t refuse_symbol(const Call& call, const Allocation& variable) {
+  return call.refuse(
+      cudaErrorInvalidValue, "symbol-as-pointer",
+      fmt::format("On the host, {} is only a name for a variable of the device's, and not its "
+                  "address. Use cudaMemcpyToSymbol or cudaMemcpyFromSymbol.",
+                  variable.name));
+}
+
+cudaError_t refuse_extent(const Call& call, std::size_t extent, std::ptrdiff_t offset,
+                          const char* role, const std::string& what) {
+  if (static_cast<std::ptrdiff_t>(extent) < 0) {
+    return call.refuse(cudaErrorInvalidValue, "copy-out-of-bounds",
+                       "Its size is negative. Does the range end before it begins?");
+  }
+  const char* advice = offset == 0 ? "Sizes are in bytes, and one copy covers one allocation."
+                                   : "Check where it starts, as well as its size in bytes.";
+  return call.refuse(cudaErrorInvalidValue, "copy-out-of-bounds",
+                     fmt::format("It covers {} from byte {} of its {}, which is {}. {}",
+                                 counted(extent, "byte"), offset, role, what, advice));
+}
+
 // `role` is "source" or "destination".
 cudaError_t check_end(const Rows& end, const Request& request, const char* role) {
   const Call& call = request.call;
   if (end.pitch < request.row_bytes) {
+    // A GPU gives the more telling code only for a copy of several rows.
+    const bool has_rows = request.rows > 1 && !call.name.starts_with("cudaMemset");
     return call.refuse(
-        cudaErrorInvalidPitchValue, "invalid-call",
+        has_rows ? cudaErrorInvalidPitchValue : cudaErrorInvalidValue, "invalid-call",
         fmt::format("The pitch of its {} is less than a row. Both are in bytes.", role));
   }
   if (end.first == nullptr) {
@@ -57,37 +82,47 @@ cudaError_t check_end(const Rows& end, const Request& request, const char* role)
         fmt::format("Its {} is a null pointer: it was never given any memory.", role));
   }
   const Allocation* allocation = call.runtime.allocations.find(end.first);
-  if (allocation == nullptr) return cudaSuccess;
+  const std::size_t extent = request.extent(end);
+  if (allocation == nullptr) {
+    if (const Allocation* variable = call.runtime.executor().variable_named(end.first)) {
+      return refuse_symbol(call, *variable);
+    }
+    const auto* block = call.runtime.allocations.host_block_at(address_of(end.first));
+    if (block == nullptr) return cudaSuccess;
+    const std::size_t offset = address_of(end.first) - block->first;
+    if (extent <= block->second.bytes - offset) return cudaSuccess;
+    return refuse_extent(call, extent, static_cast<std::ptrdiff_t>(offset), role,
+                         "a host allocation of " + counted(block->second.bytes, "byte"));
+  }
   if (allocation->freed) {
     return call.refuse(cudaErrorInvalidValue, "use-after-free",
                        fmt::format("Its {} has been freed.", role));
   }
-  if (!allocation->storage && allocation->space != Space::managed && !request.names_symbol &&
+  if (allocation->is_variable && allocation->space != Space::managed && !request.names_symbol &&
       !allocation->address_given) {
-    return call.refuse(
-        cudaErrorInvalidValue, "symbol-as-pointer",
-        fmt::format("On the host, {} is only a name for a variable of the device's, and not its "
-                    "address. Use cudaMemcpyToSymbol or cudaMemcpyFromSymbol.",
-                    allocation->name));
+    return refuse_symbol(call, *allocation);
   }
-  const std::size_t extent = request.extent(end);
   if (allocation->holds(address_of(end.first), extent)) return cudaSuccess;
   const auto offset = static_cast<std::ptrdiff_t>(allocation->offset_of(address_of(end.first)));
-  if (static_cast<std::ptrdiff_t>(extent) < 0) {
-    return call.refuse(cudaErrorInvalidValue, "copy-out-of-bounds",
-                       "Its size is negative. Does the range end before it begins?");
-  }
-  const char* advice = offset == 0 ? "Sizes are in bytes, and one copy covers one allocation."
-                                   : "Check where it starts, as well as its size in bytes.";
-  return call.refuse(
-      cudaErrorInvalidValue, "copy-out-of-bounds",
-      fmt::format("It covers {} from byte {} of its {}, which is {}. {}", counted(extent, "byte"),
-                  offset, role, describe(*allocation), advice));
+  return refuse_extent(call, extent, offset, role, describe(*allocation));
 }
 
 bool is_host(Kind memory) { return memory == Kind::pageable || memory == Kind::pinned; }
 
-cudaError_t check_direction(Kind to, Kind from, cudaMemcpyKind kind, const Call& call) {
+// Whether this is the address of a host variable that holds a device pointer.
+bool holds_device_pointer(Runtime& runtime, const Rows& end) {
+  const std::uintptr_t address = address_of(end.first);
+  const bool is_variable =
+      runtime.program.is_host_stack(address) || runtime.program.is_global(address);
+  if (!is_variable || address % alignof(void*) != 0) return false;
+  const Allocation* held = runtime.allocations.find(*reinterpret_cast<void**>(end.first));
+  return held != nullptr && held->is_on_device();
+}
+
+cudaError_t check_direction(const Request& request, const Rows& target, const Rows& source,
+                            cudaMemcpyKind kind) {
+  const Call& call = request.call;
+  const Kind to = classify(target, request), from = classify(source, request);
   if (kind < cudaMemcpyHostToHost || kind > cudaMemcpyDefault) {
     return call.refuse(cudaErrorInvalidMemcpyDirection, "wrong-copy-direction",
                        "The direction is none of the cudaMemcpy... constants.");
@@ -99,6 +134,15 @@ cudaError_t check_direction(Kind to, Kind from, cudaMemcpyKind kind, const Call&
   };
   if (kind == cudaMemcpyDefault || (fits(to, to_device) && fits(from, from_device))) {
     return cudaSuccess;
+  }
+  const bool at_target = to_device && is_host(to) && holds_device_pointer(call.runtime, target);
+  if (at_target || (from_device && is_host(from) && holds_device_pointer(call.runtime, source))) {
+    return call.refuse(
+        cudaErrorInvalidValue, "address-of-pointer",
+        fmt::format("Its {} is the address of your pointer, which lies on the host. Leave out the "
+                    "&: cudaMalloc needs it to change the pointer, but a copy takes the pointer "
+                    "itself.",
+                    at_target ? "destination" : "source"));
   }
   const auto side = [](bool on_device) { return on_device ? "device" : "host"; };
   return call.refuse(
@@ -112,7 +156,7 @@ Operation operation_for(const Request& request, OperationKind kind) {
   Operation operation;
   operation.kind = kind;
   operation.name = request.call.name;
-  operation.site = request.call.runtime.call_site();
+  operation.site = request.site;
   operation.bytes = request.row_bytes * request.rows;
   return operation;
 }
@@ -122,8 +166,7 @@ Allocation* stage(const Rows& from, const Request& request) {
   Runtime& runtime = request.call.runtime;
   Allocation* buffer =
       runtime.allocations.allocate(Space::heap, request.row_bytes * request.rows, {});
-  const Site site = runtime.call_site();
-  const std::uint32_t caller = site.empty() ? 0 : site.front();
+  const std::uint32_t caller = request.site.empty() ? 0 : request.site.front();
   for (std::size_t row = 0; buffer != nullptr && row < request.rows; ++row) {
     runtime.memory.copy(nullptr, buffer->bytes + row * request.row_bytes, from[row],
                         request.row_bytes, caller);
@@ -131,18 +174,33 @@ Allocation* stage(const Rows& from, const Request& request) {
   return buffer;
 }
 
-cudaError_t copy(const Request& request, Rows to, Rows from, cudaMemcpyKind kind) {
+// Keeps the request for a graph, which makes it again in another stream.
+template <typename Again>
+cudaError_t record(Stream& stream, Node::Kind kind, const Request& request, const Again& again) {
+  return stream.capture.record(
+      kind, [&runtime = request.call.runtime, name = request.call.name, bytes = request.row_bytes,
+             rows = request.rows, site = request.site, again](cudaStream_t later) {
+        return again(Request{{runtime, name}, bytes, rows, later, true, true, site, true});
+      });
+}
+
+cudaError_t copy(const Request& request, Rows to, Rows from, cudaMemcpyKind kind);
+
+cudaError_t copy_in(Stream& stream, const Request& request, Rows to, Rows from,
+                    cudaMemcpyKind kind) {
   const Call& call = request.call;
   Runtime& runtime = call.runtime;
-  if (!call.enter()) return call.status();
-  Stream* stream = runtime.streams.find(request.stream);
-  if (stream == nullptr) return call.refuse_handle("stream");
   if (request.row_bytes == 0 || request.rows == 0) return cudaSuccess;
   if (const cudaError_t error = check_end(to, request, "destination")) return error;
   if (const cudaError_t error = check_end(from, request, "source")) return error;
   const Kind target = classify(to, request);
   const Kind source = classify(from, request);
-  if (const cudaError_t error = check_direction(target, source, kind, call)) return error;
+  if (const cudaError_t error = check_direction(request, to, from, kind)) return error;
+
+  if (stream.capture.graph != nullptr) {
+    return record(stream, Node::Kind::copy, request,
+                  [=](const Request& again) { return copy(again, to, from, kind); });
+  }
 
   const bool uploads = is_host(source) && !is_host(target);
   const bool downloads = !is_host(source) && is_host(target);
@@ -154,7 +212,7 @@ cudaError_t copy(const Request& request, Rows to, Rows from, cudaMemcpyKind kind
   const bool may_block = operation.pageable;
 
   Allocation* staged = nullptr;
-  if (uploads && source == Kind::pageable) {
+  if (uploads && source == Kind::pageable && !request.is_from_graph) {
     staged = stage(from, request);
     if (staged == nullptr) {
       return call.refuse(cudaErrorMemoryAllocation, "out-of-memory",
@@ -168,24 +226,51 @@ cudaError_t copy(const Request& request, Rows to, Rows from, cudaMemcpyKind kind
     runtime.allocations.expose(*destination);
   }
 
-  const Moment done =
-      runtime.streams.issue(*stream, std::move(operation), [=, &runtime](Work& work) {
-        for (std::size_t row = 0; row < request.rows && runtime.findings.device_works(); ++row) {
-          if (uploads && runtime.is_diagnosing())
-            runtime.observer().on_upload(from[row], request.row_bytes);
-          runtime.memory.copy(&work, to[row], from[row], request.row_bytes);
+  const Moment done = runtime.streams.issue(
+      stream, std::move(operation),
+      [=, &runtime, rows = request.rows, bytes = request.row_bytes](Work& work) {
+        for (std::size_t row = 0; row < rows && runtime.findings.device_works(); ++row) {
+          if (uploads && runtime.is_diagnosing()) runtime.observer().on_upload(from[row], bytes);
+          runtime.memory.copy(&work, to[row], from[row], bytes);
         }
         if (staged != nullptr) runtime.allocations.release(*staged, {});
       });
 
   const bool stays_on_device = source == Kind::device && target == Kind::device;
   const bool is_only_staged = staged != nullptr && target == Kind::device;
-  if (stays_on_host || (!request.is_async && !stays_on_device && !is_only_staged)) {
+  const bool usually_waits = target == Kind::pageable && runtime.model.honours_usual_waits;
+  if (stays_on_host || usually_waits ||
+      (!request.is_async && !stays_on_device && !is_only_staged)) {
     runtime.streams.wait_for(done);
   } else if (may_block) {
     runtime.streams.maybe_wait_for(done);
+    // A GPU has nearly always finished by now. It is still a race to count on that.
+    if (!request.is_async && is_only_staged && runtime.model.honours_usual_waits) {
+      runtime.streams.run_until(done.certain);
+    }
   }
   return call.status();
+}
+
+cudaError_t copy(const Request& request, Rows to, Rows from, cudaMemcpyKind kind) {
+  return request.call.with_stream(
+      request.stream, [&](Stream& stream) { return copy_in(stream, request, to, from, kind); });
+}
+
+// cudaMemset takes an int, and uses one byte of it.
+void doubt_fill(const Request& request, const Rows& to, int value) {
+  Runtime& runtime = request.call.runtime;
+  Allocation* target = runtime.allocations.find(to.first);
+  if (!runtime.options.doubt_fills || target == nullptr) return;
+  const auto byte = static_cast<std::uint8_t>(value);
+  const bool is_cut =
+      (value < -128 || value > 255) && static_cast<unsigned>(value) != byte * 0x01010101U;
+  constexpr int largest_small_number = 10;
+  if (is_cut || (value > 0 && value <= largest_small_number)) {
+    target->doubtful_fill = {byte, request.site};
+  } else {
+    target->doubtful_fill.reset();
+  }
 }
 
 cudaError_t fill(const Request& request, Rows to, int value) {
@@ -194,16 +279,23 @@ cudaError_t fill(const Request& request, Rows to, int value) {
   if (!call.enter()) return call.status();
   Stream* stream = runtime.streams.find(request.stream);
   if (stream == nullptr) return call.refuse_handle("stream");
+  if (runtime.streams.would_wait_for_capture(*stream)) return call.refuse_in_capture();
   if (request.row_bytes == 0 || request.rows == 0) return cudaSuccess;
   if (const cudaError_t error = check_end(to, request, "destination")) return error;
   const Kind target = classify(to, request);
   if (target == Kind::pageable) {
     return call.refuse_argument("It fills device memory. For host memory use memset.");
   }
+  if (stream->capture.graph != nullptr) {
+    return record(*stream, Node::Kind::fill, request,
+                  [=](const Request& again) { return fill(again, to, value); });
+  }
+  doubt_fill(request, to, value);
   const Moment done = runtime.streams.issue(
-      *stream, operation_for(request, OperationKind::fill), [=, &runtime](Work& work) {
-        for (std::size_t row = 0; row < request.rows && runtime.findings.device_works(); ++row) {
-          runtime.memory.fill(work, to[row], value, request.row_bytes);
+      *stream, operation_for(request, OperationKind::fill),
+      [=, &runtime, rows = request.rows, bytes = request.row_bytes](Work& work) {
+        for (std::size_t row = 0; row < rows && runtime.findings.device_works(); ++row) {
+          runtime.memory.fill(work, to[row], value, bytes);
         }
       });
   if (!request.is_async && target != Kind::device) runtime.streams.wait_for(done);
@@ -211,8 +303,9 @@ cudaError_t fill(const Request& request, Rows to, int value) {
 }
 
 Allocation* find_symbol(Runtime& runtime, const void* symbol) {
+  if (Allocation* apart = runtime.executor().variable_named(symbol)) return apart;
   Allocation* variable = runtime.allocations.find(symbol);
-  if (variable != nullptr && !variable->storage && variable->bytes == symbol) return variable;
+  if (variable != nullptr && variable->is_variable && variable->bytes == symbol) return variable;
   Call{runtime, "A call that takes a symbol"}.refuse(
       cudaErrorInvalidSymbol, "invalid-call",
       "Pass a __device__ or __constant__ variable itself, with no & or quotes.");
@@ -244,6 +337,14 @@ cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
   if (variable == nullptr) return cudaErrorInvalidSymbol;
   variable->address_given = true;
   *pointer = variable->bytes;
+  return call.status();
+}
+
+cudaError_t cudaGetSymbolSize(size_t* bytes, const void* symbol) {
+  const Call call = current_call("cudaGetSymbolSize");
+  const Allocation* variable = find_symbol(call.runtime, symbol);
+  if (variable == nullptr) return cudaErrorInvalidSymbol;
+  *bytes = variable->size;
   return call.status();
 }
 

@@ -1,8 +1,6 @@
-// Errors, and what the device says about itself.
+// What the device says about itself.
 #include <algorithm>
-#include <array>
 #include <string_view>
-#include <utility>
 
 #include "emulator/runtime/call.hpp"
 
@@ -10,67 +8,18 @@ using namespace cuda_emulator;
 
 namespace {
 
-struct ErrorText {
-  cudaError_t error;
-  const char* name;
-  const char* description;
-};
-
-#define ERROR_TEXT(error, description) \
-  ErrorText { error, #error, description }
-
-// The descriptions are the ones that CUDA prints, so that what a user sees here is what they
-// will see, and search for, on a GPU.
-constexpr std::array error_texts{
-    ERROR_TEXT(cudaSuccess, "no error"),
-    ERROR_TEXT(cudaErrorInvalidValue, "invalid argument"),
-    ERROR_TEXT(cudaErrorMemoryAllocation, "out of memory"),
-    ERROR_TEXT(cudaErrorInitializationError, "initialization error"),
-    ERROR_TEXT(cudaErrorCudartUnloading, "driver shutting down"),
-    ERROR_TEXT(cudaErrorInvalidConfiguration, "invalid configuration argument"),
-    ERROR_TEXT(cudaErrorInvalidPitchValue, "invalid pitch argument"),
-    ERROR_TEXT(cudaErrorInvalidSymbol, "invalid device symbol"),
-    ERROR_TEXT(cudaErrorInvalidMemcpyDirection, "invalid copy direction for memcpy"),
-    ERROR_TEXT(cudaErrorInsufficientDriver,
-               "CUDA driver version is insufficient for CUDA runtime version"),
-    ERROR_TEXT(cudaErrorMissingConfiguration, "__global__ function call is not configured"),
-    ERROR_TEXT(cudaErrorNoDevice, "no CUDA-capable device is detected"),
-    ERROR_TEXT(cudaErrorInvalidDevice, "invalid device ordinal"),
-    ERROR_TEXT(cudaErrorInvalidResourceHandle, "invalid resource handle"),
-    ERROR_TEXT(cudaErrorNotReady, "device not ready"),
-    ERROR_TEXT(cudaErrorIllegalAddress, "an illegal memory access was encountered"),
-    ERROR_TEXT(cudaErrorLaunchOutOfResources, "too many resources requested for launch"),
-    ERROR_TEXT(cudaErrorLaunchTimeout, "the launch timed out and was terminated"),
-    ERROR_TEXT(cudaErrorAssert, "device-side assert triggered"),
-    ERROR_TEXT(cudaErrorHostMemoryAlreadyRegistered,
-               "part or all of the requested memory range is already mapped"),
-    ERROR_TEXT(cudaErrorHostMemoryNotRegistered,
-               "pointer does not correspond to a registered memory region"),
-    ERROR_TEXT(cudaErrorMisalignedAddress, "misaligned address"),
-    ERROR_TEXT(cudaErrorLaunchFailure, "unspecified launch failure"),
-    ERROR_TEXT(cudaErrorNotSupported, "operation not supported"),
-    ERROR_TEXT(cudaErrorUnknown, "unknown error"),
-};
-
-ErrorText text_of(cudaError_t error) {
-  for (const ErrorText& known : error_texts) {
-    if (known.error == error) return known;
-  }
-  return {error, "unrecognized error code", "unrecognized error code"};
-}
-
-cudaDeviceProp make_properties(const Allocations& allocations) {
+cudaDeviceProp make_properties(const Runtime& runtime) {
   cudaDeviceProp device{};
   std::string_view("CUDA emulator").copy(device.name, sizeof device.name - 1);
-  device.major = 7;
-  device.minor = 5;
-  device.totalGlobalMem = allocations.capacity();
+  device.major = runtime.model.major;
+  device.minor = runtime.model.minor;
+  device.totalGlobalMem = runtime.allocations.capacity();
   device.totalConstMem = 64 << 10;
   device.memPitch = 0x7FFFFFFF;
   device.textureAlignment = device::pitch_alignment;
   device.sharedMemPerBlock = device::shared_bytes;
   device.sharedMemPerBlockOptin = device.sharedMemPerMultiprocessor =
-      device::shared_bytes_on_request;
+      runtime.model.shared_bytes_on_request;
   device.regsPerBlock = device.regsPerMultiprocessor = 64 << 10;
   device.warpSize = device::warp_size;
   device.maxThreadsPerBlock = device::max_block_threads;
@@ -84,6 +33,17 @@ cudaDeviceProp make_properties(const Allocations& allocations) {
   device.asyncEngineCount = 2;
   device.concurrentKernels = device.canMapHostMemory = device.unifiedAddressing = 1;
   device.managedMemory = device.concurrentManagedAccess = 1;
+#ifdef CUDA_EMULATOR_TOOLKIT
+  device.cooperativeLaunch = device.memoryPoolsSupported = device.streamPrioritiesSupported = 1;
+  device.hostRegisterSupported = device.canUseHostPointerForRegisteredMem = 1;
+  device.persistingL2CacheMaxSize = device.accessPolicyMaxWindowSize = device.l2CacheSize;
+  device.texturePitchAlignment = device::sector_bytes;
+  device.surfaceAlignment = device::pitch_alignment;
+  constexpr int largest_texture = 1 << 14;
+  device.maxTexture1D = largest_texture;
+  std::fill_n(device.maxTexture2D, 2, largest_texture);
+  std::fill_n(device.maxTexture3D, 3, largest_texture);
+#endif
   return device;
 }
 
@@ -108,66 +68,63 @@ int attribute_of(const cudaDeviceProp& device, cudaDeviceAttr attribute) {
     case cudaDevAttrComputeCapabilityMajor: return device.major;
     case cudaDevAttrComputeCapabilityMinor: return device.minor;
     case cudaDevAttrMaxSharedMemoryPerMultiprocessor:
-    case cudaDevAttrMaxSharedMemoryPerBlockOptin: return device::shared_bytes_on_request;
+    case cudaDevAttrMaxSharedMemoryPerBlockOptin:
+      return static_cast<int>(device.sharedMemPerBlockOptin);
     case cudaDevAttrManagedMemory: return device.managedMemory;
     case cudaDevAttrConcurrentManagedAccess: return device.concurrentManagedAccess;
     case cudaDevAttrMaxBlocksPerMultiprocessor: return device.maxBlocksPerMultiProcessor;
+#ifdef CUDA_EMULATOR_TOOLKIT
+    case cudaDevAttrMaxRegistersPerMultiprocessor: return device.regsPerMultiprocessor;
+    case cudaDevAttrGlobalMemoryBusWidth: return device.memoryBusWidth;
+    case cudaDevAttrMaxPitch: return static_cast<int>(device.memPitch);
+    case cudaDevAttrTextureAlignment: return static_cast<int>(device.textureAlignment);
+    case cudaDevAttrTexturePitchAlignment: return static_cast<int>(device.texturePitchAlignment);
+    case cudaDevAttrClockRate:
+    case cudaDevAttrMemoryClockRate: return 1'000'000;  // In kHz. Programs divide by these.
+    case cudaDevAttrGpuOverlap:
+    case cudaDevAttrCanMapHostMemory:
+    case cudaDevAttrUnifiedAddressing:
+    case cudaDevAttrCooperativeLaunch:
+    case cudaDevAttrMemoryPoolsSupported:
+    case cudaDevAttrStreamPrioritiesSupported:
+    case cudaDevAttrHostRegisterSupported:
+    case cudaDevAttrCanUseHostPointerForRegisteredMem: return 1;
+#endif
+    default: return 0;
   }
-  return 0;
-}
-
-cudaError_t check_device(const Call& call, int device) {
-  if (device == 0) return cudaSuccess;
-  return call.refuse(cudaErrorInvalidDevice, "invalid-call", "The only device is 0.");
 }
 
 }  // namespace
 
-cudaError_t Call::refuse(cudaError_t error, const char* cause, std::string_view explanation,
-                         const Site& site) const {
-  if (runtime.findings.is_new(cause)) {
-    runtime.findings.add({cause,
-                          Severity::error,
-                          fmt::format("{} fails with {}", name, text_of(error).name),
-                          {{"called", site.empty() ? runtime.program.here() : site}},
-                          std::string(explanation)});
-  }
-  return runtime.last_error = error;
-}
-
-cudaError_t Call::refuse_handle(std::string_view kind) const {
-  return refuse(cudaErrorInvalidResourceHandle, "invalid-handle",
-                fmt::format("This {} was never created, or has been destroyed.", kind));
-}
-
-cudaError_t cudaGetLastError() { return std::exchange(current_runtime().last_error, cudaSuccess); }
-cudaError_t cudaPeekAtLastError() { return current_runtime().last_error; }
-const char* cudaGetErrorName(cudaError_t error) { return text_of(error).name; }
-const char* cudaGetErrorString(cudaError_t error) { return text_of(error).description; }
-
 cudaError_t cudaGetDeviceCount(int* count) {
-  *count = 1;
+  *count = current_runtime().model.count;
   return cudaSuccess;
 }
 
 cudaError_t cudaGetDevice(int* device) {
-  *device = 0;
+  *device = Streams::current_device;
   return cudaSuccess;
 }
 
 cudaError_t cudaSetDevice(int device) {
-  return check_device(current_call("cudaSetDevice"), device);
+  if (const cudaError_t error = current_call("cudaSetDevice").check_device(device)) return error;
+  Streams::current_device = device;
+  return cudaSuccess;
 }
-cudaError_t cudaSetDeviceFlags(unsigned /*flags*/) { return cudaSuccess; }
+
+cudaError_t cudaSetDeviceFlags(unsigned flags) {
+  constexpr unsigned known_flags = 0xFF;
+  return flags > known_flags ? current_call("cudaSetDeviceFlags").refuse_flags() : cudaSuccess;
+}
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
-  *properties = make_properties(current_runtime().allocations);
-  return check_device(current_call("cudaGetDeviceProperties"), device);
+  *properties = make_properties(current_runtime());
+  return current_call("cudaGetDeviceProperties").check_device(device);
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
-  *value = attribute_of(make_properties(current_runtime().allocations), attribute);
-  return check_device(current_call("cudaDeviceGetAttribute"), device);
+  *value = attribute_of(make_properties(current_runtime()), attribute);
+  return current_call("cudaDeviceGetAttribute").check_device(device);
 }
 
 cudaError_t cudaRuntimeGetVersion(int* version) {

@@ -19,8 +19,66 @@ bool fits(const Extent& extent, const Extent& limit) {
   return extent[0] <= limit[0] && extent[1] <= limit[1] && extent[2] <= limit[2];
 }
 
-std::optional<std::string> why_invalid(const Configuration& launch, unsigned max_threads,
-                                       std::size_t shared_limit) {
+// What the host wrote into managed memory reaches the device without a copy.
+void note_managed_uploads(const Runtime& runtime) {
+  for (Allocation* allocation : runtime.allocations.managed()) {
+    if (std::exchange(allocation->host_wrote, false) && runtime.is_diagnosing()) {
+      runtime.observer().on_upload(allocation->bytes, allocation->size);
+    }
+  }
+}
+
+cudaError_t queue_in(const Call& call, Stream& stream, Kernel kernel,
+                     const Configuration& configuration, Site site) {
+  Runtime& runtime = call.runtime;
+  const auto raised = runtime.shared_limits.find(kernel.function);
+  const bool is_raised = raised != runtime.shared_limits.end();
+  const std::size_t dynamic_limit =
+      is_raised ? raised->second : device::shared_bytes - kernel.facts.static_shared_bytes;
+  if (const auto reason = why_invalid(configuration, kernel.facts.max_threads, dynamic_limit)) {
+    runtime.unnoticed_failure = site;
+    return call.refuse(cudaErrorInvalidValue, "invalid-launch", *reason, site);
+  }
+  if (stream.capture.graph != nullptr) {
+    return stream.capture.record(Node::Kind::kernel, [=, &runtime](cudaStream_t later) {
+      Configuration moved = configuration;
+      moved.stream = later;
+      return queue_launch(runtime, kernel, moved, site);
+    });
+  }
+  Options& options = runtime.options;
+  if (options.failing_launch >= 0 && options.failing_launch-- == 0) {
+    runtime.trace.failure_injected = true;
+    return Runtime::last_error = cudaErrorLaunchOutOfResources;
+  }
+  // Static variables come on top of what was asked for.
+  const std::size_t limit =
+      is_raised ? runtime.model.shared_bytes_on_request : device::shared_bytes;
+
+  Operation operation;
+  operation.name = kernel.name;
+  operation.site = std::move(site);
+  operation.grid = configuration.grid;
+  operation.block = configuration.block;
+  note_managed_uploads(runtime);
+  const bool skipped = options.kernels_to_run == 0;
+  if (options.kernels_to_run > 0) --options.kernels_to_run;
+  runtime.streams.issue(stream, std::move(operation),
+                        [=, &runtime, run = std::move(kernel.run)](Work& work) {
+                          if (skipped || !runtime.findings.device_works()) return;
+                          const Launch launch{work, configuration.shared_bytes, limit};
+                          runtime.dynamic_shared_memory().size = launch.shared_bytes;
+                          runtime.observer().on_launch(launch);
+                          run(launch);
+                        });
+  return cudaSuccess;
+}
+
+}  // namespace
+
+std::optional<std::string> cuda_emulator::why_invalid(const Configuration& launch,
+                                                      unsigned max_threads,
+                                                      std::size_t shared_limit) {
   const std::string asked =
       fmt::format("It asks for {} blocks of {} threads. ", shape(launch.grid), shape(launch.block));
   if (volume(launch.grid) == 0 || volume(launch.block) == 0) {
@@ -45,86 +103,45 @@ std::optional<std::string> why_invalid(const Configuration& launch, unsigned max
   return std::nullopt;
 }
 
-// What the host wrote into managed memory reaches the device without a copy.
-void note_managed_uploads(const Runtime& runtime) {
-  for (Allocation* allocation : runtime.allocations.managed()) {
-    if (std::exchange(allocation->host_wrote, false) && runtime.is_diagnosing()) {
-      runtime.observer().on_upload(allocation->bytes, allocation->size);
-    }
-  }
-}
-
-}  // namespace
-
-void cuda_emulator::queue_launch(Runtime& runtime, Kernel kernel,
-                                 const Configuration& configuration, Site site) {
+cudaError_t cuda_emulator::queue_launch(Runtime& runtime, Kernel kernel,
+                                        const Configuration& configuration, Site site) {
   const std::string name = fmt::format("The launch of {}", kernel.name);
   const Call call{runtime, name};
-  if (!call.enter()) {
-    call.status();
-    return;
+  if (call.enter() && runtime.streams.find(configuration.stream) == nullptr) {
+    return call.refuse(cudaErrorInvalidResourceHandle, "invalid-handle",
+                       "Its stream was never created, or has been destroyed.", site);
   }
-  Stream* stream = runtime.streams.find(configuration.stream);
-  if (stream == nullptr) {
-    call.refuse(cudaErrorInvalidResourceHandle, "invalid-handle",
-                "Its stream was never created, or has been destroyed.", site);
-    return;
-  }
-  const auto raised = runtime.shared_limits.find(kernel.function);
-  std::size_t limit = raised != runtime.shared_limits.end() ? raised->second : device::shared_bytes;
-  if (const auto reason = why_invalid(configuration, kernel.max_threads, limit)) {
-    call.refuse(cudaErrorInvalidValue, "invalid-launch", *reason, site);
-    return;
-  }
-  Options& options = runtime.options;
-  if (options.failing_launch >= 0 && options.failing_launch-- == 0) {
-    runtime.trace.failure_injected = true;
-    runtime.last_error = cudaErrorLaunchOutOfResources;
-    return;
-  }
-  // Static variables come on top of what was asked for.
-  if (limit != device::shared_bytes) limit = device::shared_bytes_on_request;
+  return call.with_stream(configuration.stream, [&](Stream& stream) {
+    return queue_in(call, stream, std::move(kernel), configuration, std::move(site));
+  });
+}
 
-  Operation operation;
-  operation.name = kernel.name;
-  operation.site = std::move(site);
-  operation.grid = configuration.grid;
-  operation.block = configuration.block;
-  note_managed_uploads(runtime);
-  const bool skipped = options.kernels_to_run == 0;
-  if (options.kernels_to_run > 0) --options.kernels_to_run;
-  runtime.streams.issue(*stream, std::move(operation),
-                        [=, &runtime, run = std::move(kernel.run)](Work& work) {
-                          if (skipped || !runtime.findings.device_works()) return;
-                          const Launch launch{work, configuration.shared_bytes, limit};
-                          runtime.dynamic_shared_memory().size = launch.shared_bytes;
-                          runtime.observer().on_launch(launch);
-                          run(launch);
-                        });
+// Registers, which only ptxas knows, are taken not to be the limit.
+int cuda_emulator::resident_blocks(const device::Model& model, std::size_t threads,
+                                   std::size_t shared_bytes) {
+  const auto warps = static_cast<int>((threads + device::warp_size - 1) / device::warp_size);
+  const auto by_shared = model.shared_bytes_on_request / std::max<std::size_t>(shared_bytes, 1);
+  return std::min({device::max_multiprocessor_blocks, static_cast<int>(by_shared),
+                   device::max_multiprocessor_threads / device::warp_size / warps});
 }
 
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
   const Call call = current_call("cudaFuncSetAttribute");
   if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) return call.status();
-  if (value < 0 || static_cast<std::size_t>(value) > device::shared_bytes_on_request) {
+  const std::size_t most = call.runtime.model.shared_bytes_on_request;
+  if (value < 0 || value + call.runtime.executor().facts_of(kernel).static_shared_bytes > most) {
     return call.refuse_argument(
-        fmt::format("This device gives a block at most {} bytes of shared memory.",
-                    device::shared_bytes_on_request));
+        fmt::format("This device gives a block at most {} bytes of shared memory.", most));
   }
   call.runtime.shared_limits[kernel] = value;
   return call.status();
 }
 
-// Registers and static shared memory, which only nvcc knows, are taken not to be the limit.
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* /*kernel*/,
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel,
                                                           int block_size, size_t shared_bytes) {
   const Call call = current_call("cudaOccupancyMaxActiveBlocksPerMultiprocessor");
-  if (block_size < 1) {
-    return call.refuse_argument("A block needs a thread.");
-  }
-  const int warps = (block_size + device::warp_size - 1) / device::warp_size;
-  const auto by_shared = device::shared_bytes_on_request / std::max<std::size_t>(shared_bytes, 1);
-  *blocks = std::min({device::max_multiprocessor_blocks, static_cast<int>(by_shared),
-                      device::max_multiprocessor_threads / device::warp_size / warps});
+  if (block_size < 1) return call.refuse_argument("A block needs a thread.");
+  shared_bytes += call.runtime.executor().facts_of(kernel).static_shared_bytes;
+  *blocks = resident_blocks(call.runtime.model, block_size, shared_bytes);
   return call.status();
 }

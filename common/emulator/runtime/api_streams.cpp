@@ -1,4 +1,5 @@
 // Streams and events.
+#include <algorithm>
 #include <vector>
 
 #include "emulator/runtime/call.hpp"
@@ -6,6 +7,8 @@
 using namespace cuda_emulator;
 
 namespace {
+
+constexpr int greatest_priority = -5;
 
 // The first question about unfinished work is answered "not ready", so that a program cannot count
 // on luck. A later one finishes the work, so that a polling loop ends.
@@ -17,13 +20,6 @@ cudaError_t poll(const Call& call, const void* handle, const Moment& moment) {
   }
   call.runtime.streams.wait_for(moment);
   return call.status();
-}
-
-template <typename Use>
-cudaError_t with_stream(const Call& call, cudaStream_t handle, Use use) {
-  if (!call.enter()) return call.status();
-  Stream* stream = call.runtime.streams.find(handle);
-  return stream != nullptr ? use(*stream) : call.refuse_handle("stream");
 }
 
 template <typename Use>
@@ -42,7 +38,9 @@ cudaError_t wait_for(const Call& call, const Moment& moment) {
 
 cudaError_t cudaDeviceSynchronize() {
   const Call call = current_call("cudaDeviceSynchronize");
-  return call.enter() ? wait_for(call, call.runtime.streams.end_of_all()) : call.status();
+  if (!call.enter()) return call.status();
+  if (call.runtime.streams.is_capturing()) return call.refuse_in_capture();
+  return wait_for(call, call.runtime.streams.end_of_device());
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
@@ -62,20 +60,23 @@ cudaError_t cudaStreamCreate(cudaStream_t* stream) {
   return cudaStreamCreateWithFlags(stream, cudaStreamDefault);
 }
 
-cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int /*priority*/) {
-  return cudaStreamCreateWithFlags(stream, flags);
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority) {
+  const Call call = current_call("cudaStreamCreateWithPriority");
+  if (const cudaError_t error = cudaStreamCreateWithFlags(stream, flags)) return error;
+  call.runtime.streams.find(*stream)->priority = std::clamp(priority, greatest_priority, 0);
+  return cudaSuccess;
 }
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
   const Call call = current_call("cudaDeviceGetStreamPriorityRange");
   if (least != nullptr) *least = 0;
-  if (greatest != nullptr) *greatest = -5;
+  if (greatest != nullptr) *greatest = greatest_priority;
   return call.status();
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   const Call call = current_call("cudaStreamDestroy");
-  return with_stream(call, stream, [&](Stream& /*found*/) {
+  return call.with_stream(stream, [&](Stream& /*found*/) {
     if (address_of(stream) <= address_of(cudaStreamPerThread)) {
       return call.refuse_handle("stream");
     }
@@ -86,22 +87,30 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   const Call call = current_call("cudaStreamSynchronize");
-  return with_stream(call, stream, [&](Stream& found) {
+  return call.with_stream(stream, [&](Stream& found) {
+    if (found.capture.graph != nullptr) return call.refuse_in_capture();
     return wait_for(call, call.runtime.streams.end_of(found));
   });
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
   const Call call = current_call("cudaStreamQuery");
-  return with_stream(call, stream, [&](Stream& found) {
+  return call.with_stream(stream, [&](Stream& found) {
+    if (found.capture.graph != nullptr) return call.refuse_in_capture();
     return poll(call, stream, call.runtime.streams.end_of(found));
   });
 }
 
-cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
   const Call call = current_call("cudaStreamWaitEvent");
-  return with_stream(call, stream, [&](Stream& waiting) {
+  if (flags > 1) return call.refuse_flags();
+  return call.with_stream(stream, [&](Stream& waiting) {
     return with_event(call, event, [&](Event& awaited) {
+      if (awaited.capture.graph != nullptr) {
+        waiting.capture.graph = awaited.capture.graph;
+        for (const Node* node : awaited.capture.after) waiting.capture.after.push_back(node);
+        return cudaSuccess;
+      }
       // It is the latest record that counts, and an event never recorded is empty work.
       if (awaited.recorded) waiting.end.merge(*awaited.recorded);
       return cudaSuccess;
@@ -137,8 +146,9 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   const Call call = current_call("cudaEventRecord");
   return with_event(call, event, [&](Event& marker) {
-    return with_stream(call, stream, [&](Stream& found) {
-      marker.recorded = call.runtime.streams.advance(found);
+    return call.with_stream(stream, [&](Stream& found) {
+      marker.capture = found.capture;
+      if (found.capture.graph == nullptr) marker.recorded = call.runtime.streams.advance(found);
       return cudaSuccess;
     });
   });
@@ -146,8 +156,10 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   const Call call = current_call("cudaEventSynchronize");
-  return with_event(
-      call, event, [&](Event& found) { return wait_for(call, found.recorded.value_or(Moment{})); });
+  return with_event(call, event, [&](Event& found) {
+    if (found.capture.graph != nullptr) return call.refuse_in_capture();
+    return wait_for(call, found.recorded.value_or(Moment{}));
+  });
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
@@ -170,18 +182,20 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
   }
   if (!call.runtime.streams.has_waited_for(*first->recorded) ||
       !call.runtime.streams.has_waited_for(*last->recorded)) {
-    const cudaError_t before = call.runtime.last_error;
+    const cudaError_t before = Runtime::last_error;
     call.refuse(cudaErrorNotReady, "event-not-ready",
                 "cudaEventRecord only queues a marker. Wait with cudaEventSynchronize until the "
                 "GPU has reached the second event.");
-    call.runtime.last_error = before;  // "Not ready" is never remembered as an error.
+    Runtime::last_error = before;  // "Not ready" is never remembered as an error.
     return cudaErrorNotReady;
   }
   if (call.runtime.is_diagnosing()) {
     call.runtime.trace.timed_copies +=
         call.runtime.streams.copies_between(*first->recorded, *last->recorded);
   }
-  // The emulator has no GPU time to give. This is not zero, since programs divide by it.
-  *milliseconds = 1;
+  // The emulator has no GPU time to give, only an order. Programs divide by this.
+  const Clock &from = first->recorded->certain, &to = last->recorded->certain;
+  *milliseconds = from.at(0) == to.at(0) ? 0.0F : from.at(0) < to.at(0) ? 1.0F : -1.0F;
+  call.runtime.trace.gave_a_time = true;
   return cudaSuccess;
 }

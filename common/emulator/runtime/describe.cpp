@@ -18,14 +18,8 @@ std::string describe(ThreadId thread) {
 }
 
 std::string describe(const Operation& operation) {
-  // Timelines 1 and 2 are CUDA's own; the program's streams are numbered as it made them.
-  // They start at 1, because "stream 0" is what people call the default stream.
-  constexpr std::uint32_t first_created = 3;
   return fmt::format("{}{} in {}", operation.kind == OperationKind::kernel ? "kernel " : "",
-                     operation.name,
-                     operation.stream < first_created
-                         ? "the default stream"
-                         : fmt::format("your stream {}", operation.stream - first_created + 1));
+                     operation.name, operation.stream_name);
 }
 
 std::string describe(const Allocation& allocation) {
@@ -47,11 +41,38 @@ std::string describe_part(const Allocation& allocation, std::uintptr_t address, 
       allocation.name.empty() ? "" : ", which has " + counted(allocation.size, "byte"));
 }
 
+Site site_in(const Operation& kernel, std::uint32_t instruction) {
+  Site site{instruction};
+  if (instruction >= device_code) site.insert(site.end(), kernel.site.begin(), kernel.site.end());
+  return site;
+}
+
 std::vector<Witness> story_of(const Allocation& allocation) {
   std::vector<Witness> story;
   if (!allocation.site.empty()) story.push_back({"allocated", allocation.site});
   if (!allocation.freed_at.empty()) story.push_back({"freed", allocation.freed_at});
   return story;
+}
+
+Diagnosis barrier_divergence(const Block& block, std::vector<Witness> waiting) {
+  return {"barrier-divergence", Severity::fault,
+          "Threads wait for each other in different places, " + describe(block), std::move(waiting),
+          "Every thread of a block must reach the same __syncthreads(), and every lane named in a "
+          "mask the same warp operation. On a GPU this may hang, or carry on with the wrong data."};
+}
+
+Incident wrong_free(const Allocation& allocation, const char* how) {
+  const char* advice = "This pointer is not the one that the allocation returned.";
+  if (allocation.is_on_device()) advice = "Device memory is released with cudaFree.";
+  if (allocation.space == Space::pinned) advice = "Pinned memory is released with cudaFreeHost.";
+  if (allocation.freed) advice = "It has been freed already. Each allocation has one owner.";
+  return {"wrong-free", "Memory is released the wrong way",
+          fmt::format("calls {} on {}", how, describe(allocation)), advice, story_of(allocation)};
+}
+
+Incident unsupported(const std::string& what) {
+  return {"unsupported", "The emulator does not support " + what, "needs it",
+          "This says nothing against the program, which may well run on a GPU."};
 }
 
 }  // namespace cuda_emulator

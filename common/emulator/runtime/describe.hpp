@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "emulator/runtime/events.hpp"
+#include "emulator/runtime/findings.hpp"
 #include "emulator/trace.hpp"
 
 namespace cuda_emulator {
@@ -16,7 +17,15 @@ std::string describe(const Allocation& allocation);  // "tile", "a device alloca
 
 // "bytes 4 to 7 of tile, which has 4 bytes"
 std::string describe_part(const Allocation& allocation, std::uintptr_t address, std::size_t size);
+// A kernel's instruction. If that lies in a library, the launch is the author's nearest line.
+Site site_in(const Operation& kernel, std::uint32_t instruction);
+
 // Where it was allocated and freed, as far as that is known.
 std::vector<Witness> story_of(const Allocation& allocation);
+
+// What either executor may find by itself.
+Diagnosis barrier_divergence(const Block& block, std::vector<Witness> waiting);
+Incident wrong_free(const Allocation& allocation, const char* how);
+Incident unsupported(const std::string& what);
 
 }  // namespace cuda_emulator

@@ -1,7 +1,7 @@
 // The one interface between what runs a program and what analyses it.
 //
-// An executor runs one block at a time, and may interleave its threads in any way: each until it
-// has to wait, or the lanes of a warp in step. So each event says whose it is.
+// An executor may interleave threads in any way: each until it has to wait, or the lanes of a warp
+// in step, and of one block or several. So each event says whose it is.
 #pragma once
 
 #include <cstddef>
@@ -27,6 +27,7 @@ struct Block {
   const Launch* launch = nullptr;
   std::uint64_t index = 0;
   std::uint32_t size = 0;
+  std::uint32_t slot = 0;  // Small, and unique among the blocks that have begun and not ended.
 
   std::uint32_t first_thread() const { return static_cast<std::uint32_t>(index * size); }
 };
@@ -44,6 +45,9 @@ struct ThreadId {
 
 enum class Use { read, write, atomic };
 
+// Any access that is not plain may be part of a synchronisation.
+enum class Manner { plain, marked_volatile, atomic, atomic_in_block, exchange, compare_and_swap };
+
 // Each `instruction` below is an entry of a Site.
 struct Access {
   ThreadId thread{};
@@ -54,6 +58,40 @@ struct Access {
   bool must_be_aligned = false;
   const char* purpose = nullptr;     // Only if it is made for the program, and not by it.
   Allocation* allocation = nullptr;  // At or near the address. Memory fills this in.
+  Manner manner = Manner::plain;
+};
+
+template <typename Visit>
+[[gnu::always_inline]] inline void for_each_lane(unsigned lanes, const Visit& visit) {
+  for (; lanes != 0; lanes &= lanes - 1) visit(static_cast<std::uint32_t>(__builtin_ctz(lanes)));
+}
+
+// One instruction of a warp, whose accesses are all allowed and in one allocation.
+struct WarpAccess {
+  const Block* block = nullptr;
+  std::uint32_t warp = 0;
+  unsigned lanes = 0;
+  const std::uintptr_t* addresses = nullptr;  // By lane.
+  std::size_t size = 0;
+  Use use = Use::read;
+  Manner manner = Manner::plain;
+  std::uint32_t instruction = 0;
+  Allocation* allocation = nullptr;
+  unsigned changing = 0;  // The lanes that stored something other than what was there.
+
+  Access of(std::uint32_t lane) const {
+    const ThreadId thread{block, warp * device::warp_size + lane};
+    return {thread, addresses[lane], size, use, instruction, true, nullptr, allocation, manner};
+  }
+};
+
+// These lanes' earlier accesses are now visible to whoever sees their next atomic or volatile
+// store.
+struct Fence {
+  const Block& block;
+  std::uint32_t warp = 0;
+  unsigned lanes = 0;
+  bool reaches_other_blocks = true;
 };
 
 // A copy or a fill. An end that lies in no allocation has none.
@@ -103,6 +141,9 @@ class Observer {
   // These two come before the bytes move.
   virtual void on_access(const Access& /*access*/) {}
   virtual void on_copy(const Copy& /*copy*/) {}
+  // In place of on_access for each lane. It comes after the bytes have moved, and before they are
+  // noted as written.
+  virtual void on_warp_access(const WarpAccess& /*access*/) {}
   // Every store that was announced has been made. It comes before any barrier or end of a block.
   virtual void on_stores_done() {}
   // The host's data reaches the device, by a copy or through managed memory.
@@ -115,6 +156,7 @@ class Observer {
   // These two come when all have arrived, and before any goes on.
   virtual void on_block_barrier(const BlockBarrier& /*barrier*/) {}
   virtual void on_warp_barrier(const WarpBarrier& /*barrier*/) {}
+  virtual void on_fence(const Fence& /*fence*/) {}
   virtual void on_shuffle(const Shuffle& /*shuffle*/) {}
   // A stretch of code without a branch begins. Sent only under Options::record_paths.
   virtual void on_step(ThreadId /*thread*/, std::uint32_t /*instruction*/) {}

@@ -6,6 +6,12 @@
 
 namespace cuda_emulator {
 
+// What is known of a kernel before it runs.
+struct KernelFacts {
+  unsigned max_threads = device::max_block_threads;
+  std::size_t static_shared_bytes = 0;
+};
+
 class Executor {
  public:
   Executor() = default;
@@ -17,6 +23,11 @@ class Executor {
   virtual Site call_stack() const = 0;
   // Ends the running launch, as a fault does on a GPU. It does not return.
   virtual void abandon_launch() = 0;
+  // NVIDIA's libraries read whole tiles, and ignore the part that lies past the data.
+  virtual bool reads_junk_on_purpose(const Access& /*access*/) const { return false; }
+  virtual KernelFacts facts_of(const void* /*kernel*/) { return {}; }
+  // The __device__, __constant__ or __managed__ variable that the host names so, if it lies apart.
+  virtual Allocation* variable_named(const void* /*symbol*/) { return nullptr; }
 };
 
 }  // namespace cuda_emulator

@@ -25,12 +25,13 @@ void Findings::add(Diagnosis diagnosis) {
   if (!is_new(diagnosis.cause)) return;
   causes_.push_back(diagnosis.cause);
   diagnoses_.push_back(std::move(diagnosis));
+  if (on_error && diagnoses_.back().severity != Severity::suspicion) on_error();
 }
 
 std::vector<Diagnosis> Findings::take() { return std::exchange(diagnoses_, {}); }
 
 Diagnosis Findings::diagnose(Incident incident, Severity severity) const {
-  const ThreadId thread = executor_->running();
+  const ThreadId thread = incident.thread.value_or(executor_->running());
   const std::string who = incident.by_hosting_process ? hosting_process : describe(thread);
   std::vector<Witness> witnesses = std::move(incident.others);
   witnesses.insert(witnesses.begin(),

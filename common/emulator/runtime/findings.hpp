@@ -2,11 +2,12 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "emulated/runtime_types.h"
+#include "emulator/runtime/cuda_api.hpp"
 #include "emulator/runtime/events.hpp"
 #include "emulator/runtime/executor.hpp"
 #include "emulator/trace.hpp"
@@ -21,6 +22,7 @@ struct Incident {
   std::string explanation{};
   std::vector<Witness> others{};
   bool by_hosting_process = false;
+  std::optional<ThreadId> thread{};  // If it is not simply the one that is running.
 };
 
 class Findings {
@@ -46,6 +48,7 @@ class Findings {
 
   std::string hosting_process = "the runtime";
   std::function<void()> last_words;
+  std::function<void()> on_error;  // For a host that reports each as it is found.
 
  private:
   Diagnosis diagnose(Incident incident, Severity severity) const;

@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
+#include <string>
 
 #include "emulator/runtime/runtime.hpp"
 #include "emulator/text.hpp"
@@ -20,10 +22,17 @@ struct Configuration {
 struct Kernel {
   const char* name;
   const void* function;  // As cudaFuncSetAttribute is given it.
-  unsigned max_threads;
+  KernelFacts facts;
   std::function<void(const Launch&)> run;  // Runs every block.
 };
 
-void queue_launch(Runtime& runtime, Kernel kernel, const Configuration& configuration, Site site);
+cudaError_t queue_launch(Runtime& runtime, Kernel kernel, const Configuration& configuration,
+                         Site site);
+
+// How many blocks one multiprocessor holds at a time.
+int resident_blocks(const device::Model& model, std::size_t threads, std::size_t shared_bytes);
+
+std::optional<std::string> why_invalid(const Configuration& launch, unsigned max_threads,
+                                       std::size_t shared_limit);
 
 }  // namespace cuda_emulator

@@ -23,11 +23,15 @@ void Memory::copy(const Work* work, void* to, const void* from, std::size_t size
   observer_->on_copy({work, instruction, address_of(from), address_of(to), size, source, target});
   if (work != nullptr && !findings_.device_works()) return;
 
-  std::vector<std::size_t> unwritten;
-  if (source != nullptr && target != nullptr && !target->written.empty()) {
+  std::vector<AddressRange> unwritten;  // From the start of the copy.
+  if (source != nullptr && source->may_be_unwritten() && target != nullptr &&
+      !target->written.empty()) {
     const std::size_t offset = source->offset_of(address_of(from));
-    for (std::size_t i = 0; i < size; ++i) {
-      if (allocations_.is_unwritten(*source, offset + i)) unwritten.push_back(i);
+    const bool has_gaps = std::memchr(&source->written[offset], 0, size) != nullptr;
+    for (std::size_t i = 0; has_gaps && i < size; ++i) {
+      if (!allocations_.is_unwritten(*source, offset + i)) continue;
+      if (unwritten.empty() || unwritten.back().end() != i) unwritten.push_back({i, 0});
+      ++unwritten.back().size;
     }
   }
   std::memmove(to, from, size);
@@ -35,7 +39,9 @@ void Memory::copy(const Work* work, void* to, const void* from, std::size_t size
   const std::size_t offset = target->offset_of(address_of(to));
   target->host_wrote |= work == nullptr;
   target->mark_written(offset, size);
-  for (const std::size_t i : unwritten) allocations_.fill_with_junk(*target, offset + i, 1);
+  for (const AddressRange& gap : unwritten) {
+    allocations_.fill_with_junk(*target, offset + gap.begin, gap.size);
+  }
 }
 
 void Memory::fill(const Work& work, void* to, int value, std::size_t size) {

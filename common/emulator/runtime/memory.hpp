@@ -25,7 +25,21 @@ class Memory {
     allocation->host_wrote |= access.thread.is_host();
     allocation->mark_written(allocation->offset_of(access.address), access.size);
   }
-  // The same for one that is made for the program. `purpose` is a literal: "stores the pitch".
+  // For accesses that the caller has made.
+  void announce(const WarpAccess& access) {
+    observer_->on_warp_access(access);
+    Allocation& allocation = *access.allocation;
+    if (access.use == Use::read || !allocation.may_be_unwritten()) return;
+    for_each_lane(access.lanes, [&](std::uint32_t lane) {
+      std::uint8_t* flags = &allocation.written[allocation.offset_of(access.addresses[lane])];
+      if (access.size == 4) {
+        std::fill_n(flags, 4, 1);  // The usual size, as one store.
+      } else {
+        std::fill_n(flags, access.size, 1);
+      }
+    });
+  }
+  // For one that is about to be made for the program. `purpose` is a literal: "stores the pitch".
   void announce_for(const char* purpose, const void* address, std::size_t size, Use use);
 
   // These move the bytes too, so that a copy of unwritten memory is itself unwritten. `work` is

@@ -5,10 +5,11 @@
 
 namespace cuda_emulator {
 
-Runtime::Runtime() = default;
+Runtime::Runtime(const device::Model& model) : model(model), peers(model.count) {}
 Runtime::~Runtime() = default;
 
 void Runtime::connect(Executor& executor, Observer& observer) {
+  executor_ = &executor;
   observer_ = &observer;
   allocations.connect(observer);
   findings.connect(executor, observer);
@@ -38,7 +39,7 @@ void Runtime::note_peak() {
 
 Allocation& Runtime::dynamic_shared_memory() {
   if (dynamic_shared_ == nullptr) {
-    dynamic_shared_ = allocations.allocate(Space::shared, device::shared_bytes_on_request, {});
+    dynamic_shared_ = allocations.allocate(Space::shared, model.shared_bytes_on_request, {});
     dynamic_shared_->name = "the extern __shared__ array";
   }
   return *dynamic_shared_;
@@ -56,7 +57,8 @@ Trace Runtime::take_trace() {
 std::vector<Resource> Runtime::live_resources() {
   std::vector<Resource> resources = streams.live();
   for (const Allocation* allocation : allocations.live()) {
-    if (allocation->storage && allocation->space != Space::shared) {
+    if (!allocation->is_variable && !allocation->belongs_to_graph &&
+        allocation->space != Space::shared) {
       resources.push_back({allocation->space, allocation->size, allocation->site});
     }
   }

@@ -3,10 +3,12 @@
 
 #include <cstddef>
 #include <map>
+#include <mutex>
+#include <optional>
 #include <vector>
 
-#include "emulated/runtime_types.h"
 #include "emulator/runtime/allocations.hpp"
+#include "emulator/runtime/cuda_api.hpp"
 #include "emulator/runtime/events.hpp"
 #include "emulator/runtime/executor.hpp"
 #include "emulator/runtime/findings.hpp"
@@ -19,7 +21,7 @@ namespace cuda_emulator {
 
 class Runtime {
  public:
-  Runtime();
+  explicit Runtime(const device::Model& model = {});
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
   ~Runtime();
@@ -27,6 +29,7 @@ class Runtime {
   // Both are made from parts of the runtime, so they join it afterwards, and before any call.
   void connect(Executor& executor, Observer& observer);
   Observer& observer() const { return *observer_; }
+  Executor& executor() const { return *executor_; }
 
   // For a program whose every access will be announced.
   void start_diagnosing();
@@ -43,19 +46,25 @@ class Runtime {
   Trace take_trace();
   std::vector<Resource> live_resources();
 
+  // Whoever uses any of this holds the lock. The host's threads then count as one.
+  std::recursive_mutex lock;
+  const device::Model model;
   Program program;
-  Allocations allocations;
-  Streams streams;
+  Allocations allocations{model};
+  Streams streams{model.count};
   Findings findings;
   Memory memory{allocations, findings};
 
   Options options;
   Trace trace;  // The runtime's own part of it.
-  cudaError_t last_error = cudaSuccess;
+  static inline thread_local cudaError_t last_error = cudaSuccess;
+  std::optional<Site> unnoticed_failure;  // A launch that failed since anyone asked.
+  std::vector<unsigned> peers;            // For each device, those that may use its memory.
   std::map<const void*, std::size_t> shared_limits;  // Of the kernels that asked for more.
   std::vector<const void*> polled_once;              // Streams and events that said "not ready".
 
  private:
+  Executor* executor_ = nullptr;
   Observer* observer_ = nullptr;
   Allocation* dynamic_shared_ = nullptr;
 };

@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "emulator/text.hpp"
+
 namespace cuda_emulator {
 namespace {
 
 constexpr std::uint32_t host_timeline = 0;
-constexpr std::uint32_t default_timeline = 1;
 
 void tick(Moment& moment, std::uint32_t timeline) {
   const std::uint32_t next = moment.certain.at(timeline) + 1;
@@ -36,27 +37,50 @@ bool Clock::covers(const Clock& other) const {
   return true;
 }
 
-Streams::Streams() {
+Streams::Streams(int devices) {
   tick(host_, host_timeline);
-  Stream& legacy = streams_.emplace_back();
-  legacy.timeline = default_timeline;
-  Stream& per_thread = streams_.emplace_back();
-  per_thread.timeline = default_timeline + 1;
-  stream_handles_ = {
-      {nullptr, &legacy}, {cudaStreamLegacy, &legacy}, {cudaStreamPerThread, &per_thread}};
+  const auto add_default = [&](int device, std::string name) {
+    const auto timeline = static_cast<std::uint32_t>(streams_.size() + 1);
+    return &streams_.emplace_back(
+        Stream{timeline, true, false, {}, {}, std::move(name), device, true, true});
+  };
+  default_streams_.push_back(add_default(0, "the default stream"));
+  Stream* per_thread = add_default(0, "the default stream");
+  per_thread->is_default = false;
+  stream_handles_[cudaStreamPerThread] = per_thread;
+  for (int device = 1; device < devices; ++device) {
+    default_streams_.push_back(add_default(device, text("the default stream of device ", device)));
+  }
+}
+
+cudaStream_t Streams::add(Stream stream) {
+  // A finished timeline is used again, so that clocks stay short if streams come and go.
+  const auto idle = std::find_if(streams_.begin(), streams_.end(), [&](const Stream& old) {
+    return old.destroyed && old.is_the_runtimes == stream.is_the_runtimes &&
+           has_waited_for(old.end);
+  });
+  stream.timeline = static_cast<std::uint32_t>(idle - streams_.begin() + 1);
+  stream.device = current_device;
+  if (stream.name.empty()) {
+    // They start at 1, because "stream 0" is what people call the default stream.
+    const auto is_the_programs = [](const Stream& other) { return !other.is_the_runtimes; };
+    stream.name = text("your stream ", std::count_if(streams_.begin(), idle, is_the_programs) + 1);
+  }
+  Stream& place = idle == streams_.end() ? streams_.emplace_back() : *idle;
+  stream.end = place.end;
+  place = std::move(stream);
+  auto* const handle = reinterpret_cast<cudaStream_t>(++last_handle_);
+  stream_handles_[handle] = &place;
+  return handle;
 }
 
 cudaStream_t Streams::create_stream(bool blocking, Site site) {
-  // A finished timeline is used again, so that clocks stay short if streams come and go.
-  const auto idle = std::find_if(streams_.begin(), streams_.end(), [&](const Stream& stream) {
-    return stream.destroyed && has_waited_for(stream.end);
-  });
-  const auto index = static_cast<std::uint32_t>(idle - streams_.begin());
-  Stream& stream = idle == streams_.end() ? streams_.emplace_back() : *idle;
-  stream = {index + 1, blocking, false, stream.end, std::move(site)};
-  auto* const handle = reinterpret_cast<cudaStream_t>(++last_handle_);
-  stream_handles_[handle] = &stream;
-  return handle;
+  return add({.blocking = blocking, .end = {}, .site = std::move(site)});
+}
+
+cudaStream_t Streams::create_own_stream(std::string name) {
+  return add(
+      {.blocking = false, .end = {}, .site = {}, .name = std::move(name), .is_the_runtimes = true});
 }
 
 cudaEvent_t Streams::create_event(bool timing, Site site) {
@@ -66,6 +90,7 @@ cudaEvent_t Streams::create_event(bool timing, Site site) {
 }
 
 Stream* Streams::find(cudaStream_t handle) {
+  if (handle == nullptr || handle == cudaStreamLegacy) return default_streams_[current_device];
   const auto found = stream_handles_.find(handle);
   return found == stream_handles_.end() ? nullptr : found->second;
 }
@@ -83,16 +108,16 @@ void Streams::destroy(cudaEvent_t handle) { events_.erase(handle); }
 
 void Streams::destroy_all() {
   events_.clear();
-  while (stream_handles_.rbegin()->first != cudaStreamPerThread) {
-    destroy(stream_handles_.rbegin()->first);
-  }
+  std::erase_if(stream_handles_, [](const auto& entry) {
+    Stream& stream = *entry.second;
+    return stream.destroyed = !stream.is_the_runtimes && stream.device == current_device;
+  });
 }
 
 std::vector<Resource> Streams::live() const {
   std::vector<Resource> resources;
-  for (auto entry = stream_handles_.upper_bound(cudaStreamPerThread);
-       entry != stream_handles_.end(); ++entry) {
-    resources.push_back({Space::stream, 0, entry->second->site});
+  for (const auto& [handle, stream] : stream_handles_) {
+    if (!stream->is_the_runtimes) resources.push_back({Space::stream, 0, stream->site});
   }
   for (const auto& [handle, event] : events_) resources.push_back({Space::event, 0, event.site});
   return resources;
@@ -101,12 +126,12 @@ std::vector<Resource> Streams::live() const {
 Moment Streams::end_of(const Stream& stream) const {
   Moment end = stream.end;
   // The default stream waits for every blocking stream, and each of those waits for it.
-  if (stream.timeline == default_timeline) {
+  if (stream.is_default) {
     for (const Stream& other : streams_) {
-      if (other.blocking) end.merge(other.end);
+      if (other.blocking && other.device == stream.device) end.merge(other.end);
     }
   } else if (stream.blocking) {
-    end.merge(streams_.front().end);
+    end.merge(default_streams_[stream.device]->end);
   }
   return end;
 }
@@ -115,6 +140,43 @@ Moment Streams::end_of_all() const {
   Moment end;
   for (const Stream& stream : streams_) end.merge(stream.end);
   return end;
+}
+
+Moment Streams::end_of_device() const {
+  Moment end;
+  for (const Stream& stream : streams_) {
+    if (stream.device == current_device) end.merge(stream.end);
+  }
+  return end;
+}
+
+bool Streams::would_wait_for_capture(const Stream& stream) const {
+  return stream.is_default &&
+         std::any_of(streams_.begin(), streams_.end(), [&](const Stream& other) {
+           return other.capture.graph != nullptr && other.blocking && other.device == stream.device;
+         });
+}
+
+bool Streams::is_capturing() const {
+  return std::any_of(streams_.begin(), streams_.end(), [](const Stream& stream) {
+    return stream.capture.graph != nullptr && stream.device == current_device;
+  });
+}
+
+void Streams::end_capture(const Graph& graph) {
+  for (Stream& stream : streams_) {
+    if (stream.capture.graph == &graph) stream.capture = {};
+  }
+  for (auto& [handle, event] : events_) {
+    if (event.capture.graph == &graph) event.capture = {};
+  }
+}
+
+std::vector<Operation> Streams::pending() const {
+  std::vector<Operation> operations;
+  operations.reserve(pending_.size());
+  for (const Work* work : pending_) operations.push_back(work->operation);
+  return operations;
 }
 
 const Moment& Streams::advance(Stream& stream) {
@@ -128,6 +190,8 @@ const Moment& Streams::advance(Stream& stream) {
 const Moment& Streams::issue(Stream& stream, Operation operation, std::function<void(Work&)> run) {
   const Moment& moment = advance(stream);
   operation.stream = stream.timeline;
+  operation.stream_name = stream.name;
+  operation.device = stream.device;
   operation.position = moment.certain.at(stream.timeline);
   operation.may_follow = moment.possible.positions();
   const auto number = static_cast<std::uint32_t>(first_number_ + work_.size());

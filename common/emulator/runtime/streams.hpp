@@ -5,11 +5,13 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <list>
 #include <map>
 #include <optional>
+#include <string>
 #include <vector>
 
-#include "emulated/runtime_types.h"
+#include "emulator/runtime/cuda_api.hpp"
 #include "emulator/trace.hpp"
 
 namespace cuda_emulator {
@@ -41,18 +43,61 @@ struct Moment {
   }
 };
 
+// A piece of work that was recorded, and is issued whenever its graph is launched.
+struct Node {
+  enum class Kind {
+    kernel,
+    copy,
+    fill,
+    host,
+    child,
+    empty,
+    event_wait,
+    event_record,
+    memory,
+    conditional
+  };
+
+  Kind kind = Kind::empty;
+  std::function<cudaError_t(cudaStream_t)> issue;
+  std::vector<const Node*> after;
+};
+
+struct Graph {
+  std::list<Node> nodes;
+  std::map<unsigned*, unsigned> defaults{};  // The values that conditions have at each launch.
+};
+
+// Where in a graph the next work would go. With no graph, work is not being captured.
+struct Capture {
+  Graph* graph = nullptr;
+  std::vector<const Node*> after;
+
+  cudaError_t record(Node::Kind kind, std::function<cudaError_t(cudaStream_t)> issue) {
+    after = {&graph->nodes.emplace_back(Node{kind, std::move(issue), after})};
+    return cudaSuccess;
+  }
+};
+
 struct Stream {
   std::uint32_t timeline = 0;
   bool blocking = true;
   bool destroyed = false;
   Moment end;
   Site site;
+  std::string name{};
+  int device = 0;
+  bool is_default = false;
+  bool is_the_runtimes = false;
+  int priority = 0;
+  Capture capture{};
 };
 
 struct Event {
   bool timing = true;
   std::optional<Moment> recorded;
   Site site;
+  Capture capture{};
 };
 
 struct Work {
@@ -62,11 +107,24 @@ struct Work {
   std::function<void(Work&)> run;
 };
 
+// An operation that is neither a kernel nor a copy.
+inline Operation other_work(std::string name, Site site) {
+  Operation operation;
+  operation.kind = OperationKind::fill;
+  operation.name = std::move(name);
+  operation.site = std::move(site);
+  return operation;
+}
+
 class Streams {
  public:
-  Streams();
+  explicit Streams(int devices);
+
+  static inline thread_local int current_device = 0;
 
   cudaStream_t create_stream(bool blocking, Site site);
+  // One that the program never sees. Findings call it `name`.
+  cudaStream_t create_own_stream(std::string name);
   cudaEvent_t create_event(bool timing, Site site);
   // Null for a handle that was never created, or has been destroyed.
   Stream* find(cudaStream_t handle);
@@ -81,10 +139,18 @@ class Streams {
   const Moment& issue(Stream& stream, Operation operation, std::function<void(Work&)> run);
   Moment end_of(const Stream& stream) const;
   Moment end_of_all() const;
+  Moment end_of_device() const;
+
+  bool would_wait_for_capture(const Stream& stream) const;
+  bool is_capturing() const;
+  void end_capture(const Graph& graph);
 
   void wait_for(const Moment& moment);
   void maybe_wait_for(const Moment& moment) { host_.possible.merge(moment.possible); }
   bool has_pending() const { return !pending_.empty(); }
+  std::vector<Operation> pending() const;
+  // These two run work early, and the host has not waited for it.
+  void run_until(const Clock& clock);
   void run_all() { run_until(end_of_all().certain); }
   bool has_waited_for(const Moment& moment) const { return host_.certain.covers(moment.certain); }
   const Clock& host_clock() const { return host_.certain; }
@@ -96,11 +162,12 @@ class Streams {
   std::vector<Operation> take_operations();
 
  private:
-  void run_until(const Clock& clock);
+  cudaStream_t add(Stream stream);
 
   Moment host_;
   std::deque<Stream> streams_;  // Stream i has timeline i + 1.
   std::map<cudaStream_t, Stream*> stream_handles_;
+  std::vector<Stream*> default_streams_;  // By device.
   std::map<cudaEvent_t, Event> events_;
   std::uintptr_t last_handle_ = 0x1000;
   std::deque<Work> work_;

@@ -15,12 +15,7 @@ void SourceExecutor::fault_deadlock() {
                            {thread.waiting_at}});
     }
   }
-  runtime.findings.stop_device(
-      cudaErrorLaunchFailure,
-      {"barrier-divergence", Severity::fault,
-       "Threads wait for each other in different places, " + describe(block_), witnesses,
-       "Every thread of a block must reach the same __syncthreads(), and every lane named in a "
-       "mask the same warp operation. On a GPU this may hang, or carry on with the wrong data."});
+  runtime.findings.stop_device(cudaErrorLaunchFailure, barrier_divergence(block_, witnesses));
 }
 
 void SourceExecutor::fault_endless() const {

@@ -26,23 +26,13 @@ void* allocate(Runtime& runtime, std::size_t size, const void* caller) {
   return allocation != nullptr ? allocation->bytes : nullptr;
 }
 
-const char* right_way_to_free(const Allocation& allocation) {
-  if (allocation.freed) return "It has been freed already. Each allocation has one owner.";
-  if (allocation.space == Space::pinned) return "Pinned memory is released with cudaFreeHost.";
-  if (allocation.is_on_device()) return "Device memory is released with cudaFree.";
-  return "This pointer is not the one that the allocation returned.";
-}
-
 // False if the pointer is not the emulator's.
 bool release(Runtime& runtime, void* pointer, const char* how, const void* caller) {
   Allocation* allocation = runtime.allocations.find(pointer);
   if (allocation == nullptr) return false;
   runtime.observer().on_stores_done();
   if (allocation->space != Space::heap || allocation->freed || allocation->bytes != pointer) {
-    runtime.findings.fault(cudaErrorInvalidValue,
-                           {"wrong-free", "Memory is released the wrong way",
-                            fmt::format("calls {} on {}", how, describe(*allocation)),
-                            right_way_to_free(*allocation), story_of(*allocation)});
+    runtime.findings.fault(cudaErrorInvalidValue, wrong_free(*allocation, how));
   }
   runtime.allocations.release(*allocation, site_for(runtime.program, allocation->size, caller));
   return true;

@@ -61,7 +61,9 @@ void abi::launch(const KernelCall& call) {
       runtime.shared_limits.empty() ? nullptr : Program::function_at(call.address);
   queue_launch(
       runtime,
-      {call.name, function, call.max_threads,
+      {call.name,
+       function,
+       {call.max_threads},
        [&executor, body = std::move(body)](const Launch& due) { executor.run(due, body); }},
       configuration, std::move(site));
 }

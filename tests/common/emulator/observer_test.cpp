@@ -41,8 +41,7 @@ class InStep final : public Executor {
         running_ = {};
       }
     };
-    queue_launch(runtime, {"test", nullptr, 1024, run}, {{1, 1, 1}, {threads, 1, 1}, 0, nullptr},
-                 {});
+    queue_launch(runtime, {"test", nullptr, {}, run}, {{1, 1, 1}, {threads, 1, 1}, 0, nullptr}, {});
     runtime.streams.run_all();
     return runtime.take_trace();
   }

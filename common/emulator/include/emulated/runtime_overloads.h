@@ -30,6 +30,10 @@ cudaError_t cudaHostGetDevicePointer(T** device_pointer, void* host_pointer, uns
 }
 
 template <typename T>
+cudaError_t cudaGetSymbolSize(size_t* bytes, const T& symbol) {
+  return cudaGetSymbolSize(bytes, (const void*)&symbol);
+}
+template <typename T>
 cudaError_t cudaGetSymbolAddress(void** pointer, const T& symbol) {
   return cudaGetSymbolAddress(pointer, (const void*)&symbol);
 }
