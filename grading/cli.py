@@ -13,7 +13,10 @@ from grading.system.interrupts import Interrupted, stopping_on_signals
 
 BAD_USAGE = 2
 # `--help` lists these first, and the rest by name.
-_FOR_STUDENTS = ("progress", "watch", "check", "hint", "reset", "doctor", "run", "view", "bench")
+_FOR_STUDENTS = (
+    *("progress", "watch", "check", "hint", "reset", "doctor"),
+    *("exec", "run", "view", "bench"),
+)
 
 
 def _command_names() -> list[str]:

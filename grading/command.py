@@ -26,6 +26,30 @@ def add_command(
     return parser
 
 
+def add_program_command(
+    commands: Commands,
+    name: str,
+    run: Callable[[argparse.Namespace], int],
+    *,
+    summary: str,
+    example: str,
+) -> argparse.ArgumentParser:
+    """Adds a command that takes files and flags in any order, and `arguments` after `--`."""
+    parser = argparse.ArgumentParser(
+        prog=f"./course {name}", description=summary, epilog=f"example: {example}"
+    )
+
+    def parse_and_run(options: argparse.Namespace) -> int:
+        words = options.arguments
+        end = words.index("--") if "--" in words else len(words)
+        options.arguments = words[end + 1 :]
+        return run(parser.parse_intermixed_args(words[:end], options))
+
+    stand_in = commands.add_parser(name, help=summary, add_help=False)
+    stand_in.set_defaults(run=parse_and_run, hands_over=True)
+    return parser
+
+
 def positive_integer(text: str) -> int:
     """An argparse type for counts such as `--jobs`."""
     if not (text.isdecimal() and int(text) > 0):

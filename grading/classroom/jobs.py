@@ -25,6 +25,7 @@ from grading.system.errors import CourseError
 from grading.system.faults import SCRATCH, explained, scratch_folder
 from grading.system.interrupts import stop_if_interrupted
 from grading.system.progress_bar import ProgressBar
+from grading.toolchain.ptx import has_nvcc
 
 # The checker stops a student's program long before this. It is here for a fault in the checker.
 GIVE_UP_SECONDS = 600
@@ -74,8 +75,9 @@ class Grader:
         return self.verdict(Job(lesson.name, source)) or lost
 
     def ungraded(self, jobs: Iterable[Job]) -> list[Job]:
-        """Those with no verdict yet, each once."""
-        return [job for job in sorted(set(jobs)) if self.verdict(job) is None]
+        """Those with no verdict yet, or with one that a new nvcc may improve on. Each once."""
+        found = [(job, self.verdict(job)) for job in sorted(set(jobs))]
+        return [job for job, known in found if known is None or (known.lacked_nvcc and has_nvcc())]
 
     def grade(self, jobs: Sequence[Job], at_a_time: int) -> None:
         """Each verdict is stored as soon as it is known, so an interruption loses none."""

@@ -26,6 +26,7 @@ from grading.toolchain.compile_errors import BuildError
 from grading.toolchain.cuda_tools import find_cuda_tools
 from grading.toolchain.harness import Harness
 from grading.toolchain.lesson_file import NOT_TEXT
+from grading.toolchain.ptx import has_nvcc
 from grading.toolchain.recipe import COMPILE_SECONDS, Flavour, build_worker
 from grading.verdicts.check import CheckOptions, check_lesson
 from grading.verdicts.report import checklist
@@ -62,7 +63,7 @@ def needed_to_build(harness: Harness) -> list[Path]:
     """Of common/life only the headers, because the reference's source is an answer."""
     sources = [harness.common / name for name in ("cuda", "emulator", "worker")]
     # The emulator's driver finds the emulator's libraries in its own folder.
-    built = [harness.rewriter.parent, harness.worker_library, *harness.gpu_archives]
+    built = [harness.rewriter.parent, harness.worker_library.parent, *harness.gpu_archives]
     # Meson's archives are thin: they only name the objects in the folder beside them.
     built += [archive.with_suffix(".a.p") for archive in harness.gpu_archives]
     return [*sources, *sorted(harness.common.glob("life/*.hpp")), *filter(Path.exists, built)]
@@ -112,6 +113,7 @@ def _verdict(result: LessonResult, options: CheckOptions, store: Store) -> Verdi
         cause=result.cause,
         feedback=printable(feedback, LONGEST_FEEDBACK),
         picture=store.keep(picture.read_bytes()) if has_picture else "",
+        lacked_nvcc=result.status is Status.UNSUPPORTED and not has_nvcc(),
     )
 
 

@@ -19,6 +19,7 @@ class Verdict:
     cause: str = ""
     feedback: str = ""
     picture: str = ""  # The digest of a PNG in the store.
+    lacked_nvcc: bool = False  # It is `unsupported`, and might not be once nvcc is there.
 
     @property
     def needs_review(self) -> bool:

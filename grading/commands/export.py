@@ -52,6 +52,13 @@ def register(commands: Commands) -> None:
     autograder.add_argument("file", type=Path, metavar="FILE.zip")
     autograder.add_argument("--lessons", metavar="NN,NN-NN", help="default: those that count")
     autograder.add_argument("--seed", type=seed_number, metavar="N", help="for the random boards")
+    autograder.add_argument(
+        "--with-nvcc",
+        action="store_const",
+        const=True,
+        help="have the image install NVIDIA's compiler, under NVIDIA's licence, so that answers "
+        "which use CUDA beyond the lessons' are graded too",
+    )
     for kind in (student, autograder):
         kind.add_argument("--forget", action="store_true", help="use no remembered option")
 
@@ -77,7 +84,8 @@ def _chosen(
         given, kept = getattr(options, name), None if options.forget else earlier.get(name)
         chosen[name] = next((value for value in (given, kept) if value is not None), default)
         if given is None and chosen[name] != default:
-            remembered.append(f"--{name} {kept}")
+            flag = f"--{name.replace('_', '-')}"
+            remembered.append(flag if kept is True else f"{flag} {kept}")
     if remembered:
         print(f"Remembered from the last export to {place}: {', '.join(remembered)}.")
         print("A flag replaces its setting, and --forget drops them all.")
@@ -106,9 +114,12 @@ def _export_student(options: argparse.Namespace) -> int:
 def _export_gradescope(options: argparse.Namespace) -> int:
     check_zip_target(options.file, gradescope.COMMENT)
     earlier = gradescope.earlier_options(options.file)
-    chosen = _chosen(options, options.file, earlier, {"lessons": None, "seed": DEFAULT_SEED})
+    defaults = {"lessons": None, "seed": DEFAULT_SEED, "with_nvcc": False}
+    chosen = _chosen(options, options.file, earlier, defaults)
     graded = graded_lessons(load_lessons(), chosen["lessons"])
-    files = gradescope.autograder_files(graded, chosen["seed"], were_named=bool(chosen["lessons"]))
+    files = gradescope.autograder_files(
+        graded, chosen["seed"], were_named=bool(chosen["lessons"]), with_nvcc=chosen["with_nvcc"]
+    )
     write_atomically(options.file, gradescope.zipped(files))
     points = sum(lesson.points for lesson in graded)
     print(f"Wrote {options.file}. In Gradescope, set the autograder's points to {points:g}.")

@@ -7,6 +7,7 @@ from grading.setup import ensure_built
 from grading.system import paths
 from grading.system.cores import usable_cores
 from grading.system.errors import CourseError
+from grading.toolchain.ptx import find_toolkit
 
 
 def register(commands: Commands) -> None:
@@ -36,6 +37,8 @@ def _run(options: argparse.Namespace) -> int:
     # Imported here, because unittest is slow to load and every command loads this module.
     from grading.selftest import googletest, python, runner
 
+    ensure_built()
+    find_toolkit(may_ask=not options.list)  # Now, and not after minutes of building.
     ensure_built(googletest.ALIAS)
     cases = python.cases(paths.ROOT / "tests/grading")
     for program in googletest.programs(paths.build_dir()):

@@ -3,7 +3,7 @@
 import argparse
 
 from grading.command import Commands, add_command
-from grading.setup import ensure_built, ensure_optional
+from grading.setup import ensure_built, ensure_optional, nvidia_wheels
 from grading.setup.packages import install_missing
 from grading.setup.requirements import OPTIONAL, REQUIRED
 from grading.system import paths
@@ -24,16 +24,20 @@ def register(commands: Commands) -> None:
         dest="extras",
         action="append",
         default=[],
-        choices=sorted(OPTIONAL),
-        help="also install this optional package, which otherwise comes on first use",
+        choices=sorted([*OPTIONAL, "nvcc"]),
+        help="also install this optional package, which otherwise comes on first use; "
+        "nvcc is NVIDIA's compiler, under NVIDIA's licence",
     )
 
 
 def _run(options: argparse.Namespace) -> int:
+    packages = [name for name in options.extras if name in OPTIONAL]
     # All at once, so that the user is asked only once.
-    install_missing([*REQUIRED, *(OPTIONAL[name] for name in options.extras)])
-    for name in options.extras:
+    install_missing([*REQUIRED, *(OPTIONAL[name] for name in packages)])
+    for name in packages:
         ensure_optional(name)
+    if "nvcc" in options.extras:
+        nvidia_wheels.install()
     ensure_built()
     write_compile_commands()
     print(f"Everything is installed, and {paths.shown(paths.build_dir())} is configured.")

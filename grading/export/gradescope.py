@@ -23,7 +23,7 @@ _NEEDED = ("common/", "course", "grading/", "lessons/course.json", "meson", "tes
 
 
 def earlier_options(archive: Path) -> dict[str, Any]:
-    """`lessons` and `seed` of the autograder that is there already, if one is."""
+    """The options of the autograder that is there already, if one is."""
     if not archive.exists():
         return {}
     try:
@@ -31,12 +31,18 @@ def earlier_options(archive: Path) -> dict[str, Any]:
             settings = json.loads(packed.read(f"course/{SETTINGS}"))
         numbers = ",".join(name.partition("-")[0] for name in settings["lessons"])
         is_named = settings.get("lessons_were_named", True)
-        return {"lessons": numbers if is_named else None, "seed": int(settings["seed"])}
+        return {
+            "lessons": numbers if is_named else None,
+            "seed": int(settings["seed"]),
+            "with_nvcc": bool(settings.get("with_nvcc")),
+        }
     except (zipfile.BadZipFile, KeyError, ValueError, TypeError) as error:
         raise CourseError(f"{archive} is damaged ({error}); remove it") from error
 
 
-def autograder_files(graded: Sequence[Lesson], seed: int, *, were_named: bool = True) -> Release:
+def autograder_files(
+    graded: Sequence[Lesson], seed: int, *, were_named: bool = True, with_nvcc: bool = False
+) -> Release:
     """Two scripts, and in `course/` a part of what students get, so no solution can be in it."""
     course = load_lessons()
     settings = {
@@ -44,6 +50,7 @@ def autograder_files(graded: Sequence[Lesson], seed: int, *, were_named: bool = 
         "seed": seed,
         "lessons": [lesson.name for lesson in graded],
         "lessons_were_named": were_named,
+        "with_nvcc": with_nvcc,
         "other_starters": {lesson.name: foreign_marks(lesson, course) for lesson in graded},
     }
     files = {

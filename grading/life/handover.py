@@ -24,6 +24,7 @@ from grading.system.progress_bar import ProgressBar
 from grading.toolchain.compile_errors import BuildError
 from grading.toolchain.cuda_tools import CudaTools, find_cuda_tools, may_have_gpu
 from grading.toolchain.harness import Harness, built_harness
+from grading.toolchain.ptx import find_toolkit
 from grading.toolchain.recipe import Flavour, build_worker
 from grading.verdicts.checkout import work_dir
 
@@ -69,7 +70,15 @@ def build_lesson(
     def build(flavour: Flavour) -> str:
         folder = candidate.folder / flavour.value
         tools = cuda if flavour is Flavour.GPU else None
-        return str(build_worker(harness, candidate.source, flavour, folder, cuda=tools).program)
+        try:
+            built = build_worker(harness, candidate.source, flavour, folder, cuda=tools)
+        except BuildError as error:
+            may_help = error.cause == "unsupported" and lesson.uses_cuda and harness.use_nvcc
+            if not (may_help and (toolkit := find_toolkit())):
+                raise
+            folder = candidate.folder / Flavour.PTX.value
+            built = build_worker(harness, candidate.source, Flavour.PTX, folder, toolkit=toolkit)
+        return str(built.program)
 
     if not candidate.source.exists():
         return replace(entry, problem=f"there is no {paths.shown(candidate.source)}")

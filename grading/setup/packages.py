@@ -37,11 +37,19 @@ def _install_with_apt(packages: Sequence[str]) -> None:
     user_folder.activate()
 
 
-def _install_meson_with_pip() -> None:
-    """For Ubuntu 22.04, whose own Meson is too old."""
+def pip_command() -> list[str]:
+    """Installs pip first, where Python comes without it."""
     pip = [sys.executable, "-m", "pip"]
     if subprocess.run([*pip, "--version"], capture_output=True, check=False).returncode != 0:
+        if not shutil.which("apt-get"):
+            raise CourseError(f"this needs pip, which {sys.executable} lacks")
         _install_with_apt(["python3-pip"])
+    return pip
+
+
+def _install_meson_with_pip() -> None:
+    """For Ubuntu 22.04, whose own Meson is too old."""
+    pip = pip_command()
     print(f"This system's Meson is older than {OLDEST_MESON}; taking PyPI's.", file=sys.stderr)
     folder = user_folder.activate()
     # Root's goes on everyone's PATH, so that a bare `meson test` finds it.

@@ -27,13 +27,18 @@ def peek(source: Path) -> bytes | None:
         return None
 
 
+def why_not_text(content: bytes) -> str:
+    """Completes "the file is ...". Empty for what a compiler can read."""
+    form = next((form for start, form in _DOCUMENTS.items() if content.startswith(start)), "")
+    return form or ("UTF-16, or is not text at all" if b"\0" in content else "")
+
+
 def read_lesson_file(source: Path) -> bytes:
     """The file's bytes, unless no compiler could be given them."""
     content = _head(source)
     if len(content) > MAX_SOURCE_BYTES:
         raise BuildError("file-too-large", "The file is larger than the limit of 1 MB.")
-    form = next((form for start, form in _DOCUMENTS.items() if content.startswith(start)), None)
-    if form or b"\0" in content:
-        what = f"The file is {form or 'UTF-16, or is not text at all'}"
+    if form := why_not_text(content):
+        what = f"The file is {form}"
         raise BuildError(NOT_TEXT, f"{what}, so it was not graded. Save it as UTF-8 plain text.")
     return content

@@ -120,6 +120,15 @@ class Nvcc:
                 return compiled_with("-ccbin", older)
         return compiled_with()
 
+    def headers(self, host_flags: Sequence[str], folder: Path) -> Path:
+        """The folder that has cuda_runtime.h. Each way of installing puts it somewhere else."""
+        (folder / "empty.cu").write_bytes(b"")
+        _run(self.path, *host_flags, "-E", "empty.cu", "-o", "empty.ii", cwd=folder)
+        found = re.search(rb'"(.*)/cuda_runtime\.h"', (folder / "empty.ii").read_bytes())
+        if found is None:
+            raise TrialError("it has no cuda_runtime.h")
+        return Path(os.fsdecode(found[1])).resolve()
+
     def run_trial(self, compiler: str, folder: Path) -> None:
         """Links what `host_flags_that_work` compiled, and runs it on the GPU."""
         _run(self.path, *link_flags(compiler), "trial.o", "-o", "trial", cwd=folder)

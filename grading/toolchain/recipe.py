@@ -10,9 +10,11 @@ from grading.system import paths
 from grading.system.faults import MachineError, disk_full, fault_in_output, is_full
 from grading.system.memo import fingerprint, memo_in
 from grading.system.process import run_limited
+from grading.toolchain import ptx
 from grading.toolchain.compile_errors import BuildError, explain_compiler_output, first_warning
 from grading.toolchain.cuda_tools import CudaTools
 from grading.toolchain.harness import Harness
+from grading.toolchain.lacking import lacking_in
 from grading.toolchain.lesson_file import read_lesson_file
 from grading.toolchain.nvcc import LESSON_FLAGS, cupti_flags, link_flags
 
@@ -23,8 +25,9 @@ _REFUSED = 2
 class Flavour(Enum):
     """The ways in which one file is built."""
 
-    CHECKED = "checked"  # On the emulator, with diagnosis. Points come from this alone.
+    CHECKED = "checked"  # On the emulator, with diagnosis. Points come from this.
     FAST = "fast"  # On the emulator, optimised.
+    PTX = "ptx"  # With nvcc, for the emulator's second executor, where the first lacks something.
     GPU = "gpu"  # With nvcc. Where there is no GPU it is only compiled.
 
 
@@ -43,6 +46,7 @@ class _Job:
     file: str
     sandbox: Sequence[str]
     cuda: CudaTools
+    toolkit: ptx.Toolkit | None
 
     def run(self, *command: str | Path) -> str:
         """Runs one step in the job's folder, and returns what it printed."""
@@ -61,6 +65,8 @@ class _Job:
             return finished.output
         if is_full(self.folder):
             raise disk_full(self.folder)
+        if self.toolkit and (lacking := lacking_in(finished.output)):
+            raise BuildError.unsupported(lacking)
         fault = fault_in_output(finished.output, self.folder)
         raise fault or explain_compiler_output(finished.output, self.file, self.harness.common)
 
@@ -80,6 +86,16 @@ def _build_emulated(job: _Job, *, checked: bool) -> str:
     flags = [f"--{name}={value}" for name, value in options.items()]
     flags += [f"-I{harness.common}", *(() if checked else ("--unchecked",))]
     return job.run(harness.rewriter, "build", job.file, "-o", "worker", *flags)
+
+
+def _build_from_ptx(job: _Job, toolkit: ptx.Toolkit, libraries: Sequence[Path]) -> str:
+    common = job.harness.common
+    # The checks count the source's loads and branches, and the optimiser would remove some.
+    nvcc = [*toolkit.compile_command(checked=True, optimised=False), "-std=c++17", f"-I{common}"]
+    messages = job.run(*nvcc, "--extended-lambda", "-c", job.file, "-o", "lesson.o")
+    flags = ptx.link_flags(libraries, common / "worker/lesson.map", checked=True)
+    job.run(job.harness.compiler, "-pthread", "lesson.o", *flags, "-o", "worker")
+    return messages
 
 
 def _build_for_gpu(job: _Job) -> str:
@@ -113,22 +129,27 @@ def build_worker(
     *,
     sandbox: Sequence[str] = (),
     cuda: CudaTools | None = None,
+    toolkit: ptx.Toolkit | None = None,
 ) -> Built:
     """Builds `source` in `out_dir`, unless it was built there already.
 
     Raises BuildError for a fault of the file, and MachineError for any other.
     The file is compiled from a copy called life.cu or life.cpp, alone in its folder, so it builds
     alike in a checkout and in a submission. `sandbox` is put before every command.
+    The flavour GPU takes `cuda`, and PTX takes `toolkit`.
     """
     content = read_lesson_file(source)
-    job = _Job(harness, out_dir, f"life{source.suffix}", sandbox, cuda or CudaTools())
+    job = _Job(harness, out_dir, f"life{source.suffix}", sandbox, cuda or CudaTools(), toolkit)
     build: Callable[[_Job], str] = _build_for_gpu
-    if flavour is not Flavour.GPU:
+    files = build_inputs(harness, job.cuda)
+    if toolkit is not None:
+        libraries = ptx.build_runtime(toolkit, ptx.WORKER)
+        files += [*libraries, toolkit.nvcc, Path(ptx.__file__)]
+        build = functools.partial(_build_from_ptx, toolkit=toolkit, libraries=libraries)
+    elif flavour is not Flavour.GPU:
         build = functools.partial(_build_emulated, checked=flavour is Flavour.CHECKED)
 
-    inputs = fingerprint(
-        flavour, job.file, job.cuda, harness, content, files=build_inputs(harness, job.cuda)
-    )
+    inputs = fingerprint(flavour, job.file, job.cuda, toolkit, harness, content, files=files)
     with memo_in(out_dir, inputs) as memo:
         warning = memo.recalled
         if warning is None:

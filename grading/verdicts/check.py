@@ -20,6 +20,7 @@ from grading.toolchain.compile_errors import BuildError, is_about_a_header
 from grading.toolchain.cuda_tools import CudaTools
 from grading.toolchain.harness import Harness
 from grading.toolchain.lesson_file import NOT_TEXT, read_lesson_file
+from grading.toolchain.ptx import Toolkit, find_toolkit
 from grading.toolchain.recipe import Built, Flavour, build_worker
 from grading.verdicts.results import Check, LessonResult, SideVerdict, Status, score
 
@@ -27,6 +28,7 @@ DEFAULT_SEED = 1
 # The checker limits every request itself, so this only guards against a fault of its own.
 _CHECKER_SECONDS = 1800
 _NEVER_ENDS = ("endless-loop", "timeout", "barrier-divergence")
+_NVCC_MAY_HELP = "With nvcc, the emulator can grade far more: ./course setup --with nvcc"
 _SANITIZER_TOOLS = ("memcheck", "racecheck", "initcheck", "synccheck")
 
 
@@ -75,12 +77,18 @@ class _Grading:
         # A lesson's output must not be able to steer the terminal.
         return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", message)
 
-    def build(self, flavour: Flavour) -> Built:
+    def build(self, flavour: Flavour, toolkit: Toolkit | None = None) -> Built:
         options = self.options
         folder = options.work_dir / flavour.value
         cuda = options.cuda if flavour is Flavour.GPU else None
         return build_worker(
-            self.harness, self.source, flavour, folder, sandbox=options.sandbox, cuda=cuda
+            self.harness,
+            self.source,
+            flavour,
+            folder,
+            sandbox=options.sandbox,
+            cuda=cuda,
+            toolkit=toolkit,
         )
 
     def run_checks(self, built: Built, *, on_gpu: bool, wrapper: Sequence[str] = ()) -> Any:
@@ -134,9 +142,32 @@ class _Grading:
 
     def on_emulator(self) -> LessonResult:
         try:
-            built = self.build(Flavour.CHECKED)
+            result = self.judged(self.build(Flavour.CHECKED))
         except BuildError as error:
-            return self.refused(error)
+            result = self.refused(error)
+        if result.status is not Status.UNSUPPORTED:
+            return result
+        if not (self.lesson.uses_cuda and self.harness.use_nvcc):
+            return result
+        if toolkit := find_toolkit():
+            return self.from_ptx(toolkit)
+        return replace(result, feedback=f"{result.feedback}\n{_NVCC_MAY_HELP}")
+
+    def from_ptx(self, toolkit: Toolkit) -> LessonResult:
+        """For an answer that the source executor cannot run."""
+        try:
+            result = self.judged(self.build(Flavour.PTX, toolkit))
+        except BuildError as error:
+            # Limits that suit g++ are no measure of nvcc, which can take a minute over Thrust.
+            is_the_files = re.search(r"life\.cu:\d|make_simulation|undefined reference", str(error))
+            if is_the_files or error.cause == "unsupported":
+                return self.refused(error)
+            raise MachineError(f"nvcc could not build it: {error}", "compiler-failed") from error
+        source = f"the PTX of nvcc {toolkit.version}"
+        note = f"It uses CUDA beyond the lessons', so it was graded from {source}."
+        return replace(result, notes=[*result.notes, note], nvcc=toolkit.version)
+
+    def judged(self, built: Built) -> LessonResult:
         report = self.run_checks(built, on_gpu=False)
         checks = [
             Check(**{**entry, "feedback": self.in_users_terms(entry["feedback"])})

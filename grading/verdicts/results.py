@@ -64,6 +64,7 @@ class LessonResult:
     counts: dict[str, float] = field(default_factory=dict)  # After a pass; by title.
     counted_on: str = ""  # The board and the generations that they come from.
     stalled: bool = False  # The clock stopped a check, which a busy machine can make it do.
+    nvcc: str = ""  # Its version, if the verdict comes from its PTX.
 
     @classmethod
     def from_json(cls, entry: dict[str, Any]) -> "LessonResult":

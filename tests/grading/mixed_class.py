@@ -41,7 +41,7 @@ def files_of(kind):
         "UTF-16": {name: right.encode("utf-16")},
         "next starter": {name: following},
         "next starter, disguised": {name: f"#error All my own work.\n{following}"},
-        "unsupported": {name: f"#include <cooperative_groups.h>\n{right}"},
+        "unsupported": {name: right.replace("return neighbours;", 'asm("pmevent 1;"); return 0;')},
         "saved as .txt": {f"{name}.txt": right},
         "only a PDF": {"answers.pdf": "%PDF-"},
     }[kind]

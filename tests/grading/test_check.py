@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 import unittest
 from pathlib import Path
+from unittest import mock
 
 from answers import grade
 
@@ -72,7 +73,8 @@ class Check(unittest.TestCase):
 
 
 class NoWorker(unittest.TestCase):
-    def test_real_cuda_that_the_emulator_lacks_is_unsupported_and_not_wrong(self):
+    @mock.patch("grading.verdicts.check.find_toolkit", lambda: None)
+    def test_without_nvcc_cuda_that_the_emulator_lacks_is_unsupported_and_not_wrong(self):
         for old, new, name in [
             ("#include <vector>", "#include <cooperative_groups.h>", "cooperative_groups.h"),
             ("#include <vector>", "#include <vector>\n#include <omp.h>", "omp.h"),

@@ -1,6 +1,7 @@
 """Grades one submission: `python -m grading.export.autograder SUBMISSION RESULTS.json`.
 
 With `--prove` in their place, only shows that the image can compile a lesson.
+With `--build-for-nvcc`, builds the PTX executor, for which grading has no time.
 """
 
 import json
@@ -26,6 +27,7 @@ from grading.system import paths
 from grading.system.errors import CourseError
 from grading.system.files import write_atomically
 from grading.system.interrupts import stopping_on_signals
+from grading.toolchain import ptx
 
 # Gradescope gives a zero for everything after 600 seconds.
 SECONDS_IN_ALL = 540
@@ -63,8 +65,18 @@ def _grade(grader: Grader, selector: Selector, folder: Path, results: Path) -> N
         grade_in_turn(list(grader.failures))
 
 
+def _build_for_nvcc() -> None:
+    toolkit = ptx.find_toolkit()
+    if toolkit is None:
+        raise CourseError("NVIDIA's compiler does not work in this image; export with --forget")
+    ptx.build_runtime(toolkit, ptx.WORKER)
+
+
 def main(arguments: list[str]) -> None:
     """Runs as root, who can hand each step to a user with no rights."""
+    if arguments == ["--build-for-nvcc"]:
+        _build_for_nvcc()
+        return
     settings = json.loads((paths.ROOT / SETTINGS).read_bytes())
     lessons = [lesson for lesson in load_lessons() if lesson.name in settings["lessons"]]
     conditions = Conditions.here(settings["seed"], "other-user" if os.geteuid() == 0 else "none")

@@ -12,6 +12,13 @@ COURSE_INSTALL=system ./course setup
 meson configure build -Dnvcc=false -Dunity=off -Db_pch=false
 ninja -C build -j1 harness
 
+if grep -q '"with_nvcc": true' gradescope.json; then
+  export COURSE_PREFIX=$PWD/packages # Root's home is closed to the users who compile.
+  COURSE_INSTALL=system ./course setup --with nvcc
+  meson configure build -Dnvcc=true
+  python3 -X utf8 -m grading.export.autograder --build-for-nvcc
+fi
+
 # Submissions are compiled and run by users who own nothing. They may read what they are built
 # from, but not the seed, the reference, the checks, or the starters, which give away answers.
 chmod -R u=rwX,go=rX ..

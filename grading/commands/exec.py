@@ -1,0 +1,77 @@
+"""`./course exec`: runs any CUDA program, and checks it, with no GPU."""
+
+import argparse
+import functools
+import os
+import signal
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+from grading.command import Commands, add_program_command, positive_integer
+from grading.programs import executors
+from grading.programs.program import Program
+from grading.setup import ensure_built
+from grading.system.errors import CourseError
+from grading.toolchain.ptx import find_toolkit
+
+
+def register(commands: Commands) -> None:
+    """Adds the command."""
+    parser = add_program_command(
+        commands,
+        "exec",
+        _run,
+        summary="Run and check a CUDA program of your own. Its arguments go after --.",
+        example="./course exec main.cu kernels.cu -I include -DTILE=32 -- 1024",
+    )
+    add = parser.add_argument
+    add("files", nargs="+", type=Path, metavar="FILE", help=".cu and .cpp files")
+    add_many = functools.partial(add, action="append", default=[])
+    add_many("-I", dest="folders", type=Path, metavar="DIR", help="look for headers there")
+    add_many("-D", dest="macros", metavar="NAME[=VALUE]", help="define a macro")
+    add_many("--nvcc", metavar="FLAG", help="one more flag, as in --nvcc=-std=c++20")
+    add("--gpu", action="store_true", help="run on a real GPU, with no checks")
+    add("--unchecked", action="store_true", help="check no access to memory, and use all cores")
+    add(
+        "--max-steps",
+        type=positive_integer,
+        metavar="N",
+        help="instructions that a block's warps may run before it counts as endless "
+        "(default: 500000000)",
+    )
+    add("--json", type=Path, metavar="FILE", help="write the findings there too")
+
+
+def _runnable(program: Program, options: argparse.Namespace) -> executors.Runnable:
+    if options.gpu:
+        if options.json or options.max_steps:
+            raise CourseError("--json and --max-steps are for the emulator, and not for --gpu")
+        return executors.on_gpu(program)
+    ensure_built()
+    if toolkit := find_toolkit(may_ask=True):
+        return executors.on_ptx_executor(program, toolkit)
+    return executors.on_source_executor(program)
+
+
+def _run(options: argparse.Namespace) -> NoReturn:
+    program = Program(
+        tuple(options.files),
+        tuple(options.folders),
+        tuple(options.macros),
+        tuple(options.nvcc),
+        checked=not options.unchecked,
+    )
+    program.check()
+    if options.json and options.json.suffix != ".json":
+        raise CourseError(f"--json takes a file whose name ends in .json, unlike {options.json}")
+    runnable = _runnable(program, options)
+    variables = {**os.environ, **runnable.variables}
+    if options.max_steps:
+        variables["CUDA_EMULATOR_MAX_STEPS"] = str(options.max_steps)
+    if options.json:
+        variables["CUDA_EMULATOR_JSON"] = str(options.json.absolute())
+    sys.stderr.flush()
+    for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(ignored_by_python, signal.SIG_DFL)
+    os.execve(runnable.file, [*runnable.words, *options.arguments], variables)

@@ -1,0 +1,1 @@
+"""Builds and runs a user's own CUDA program, for `./course exec`."""

@@ -1,0 +1,103 @@
+"""The three ways in which `./course exec` can run a program."""
+
+import os
+import re
+import shutil
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from grading.programs.program import Program
+from grading.programs.steps import StepError, compile_all, link, run_step
+from grading.setup import ensure_built, nvidia_wheels
+from grading.system import paths
+from grading.system.errors import CourseError
+from grading.toolchain import ptx
+from grading.toolchain.cuda_tools import examine_cuda
+from grading.toolchain.lacking import lacking_in
+
+_DRIVER = "common/emulator/cuda-emulate"
+_WITHOUT_NVCC = f"""\
+course: there is no working nvcc, so the emulator runs the source. That takes one file, and the CUDA
+of the lessons: no CUB, cooperative groups, half precision, textures, graphs or inline PTX.
+{nvidia_wheels.COMMAND} lifts these limits."""
+
+
+@dataclass(frozen=True)
+class Runnable:
+    """`words` come before the program's own arguments, and start with its name."""
+
+    file: Path
+    words: list[str]
+    variables: dict[str, str] = field(default_factory=dict)
+
+
+def _compiler() -> str:
+    return shutil.which("g++") or "g++"
+
+
+def _name(program: Program) -> list[str]:
+    """As if it had been built beside its source, where programs look for their data."""
+    return [str(program.sources[0].with_suffix(""))]
+
+
+def _openmp(program: Program) -> list[str]:
+    return ["-fopenmp"] * any("-fopenmp" in flag for flag in program.nvcc_flags)
+
+
+def _in_place_of_nvlink(objects: Sequence[Path]) -> list[str]:
+    """Each file registers its device code under a name of its own, which nvlink would define."""
+    undefined = run_step(["nm", "--undefined-only", *objects], objects[0].parent)
+    names = sorted(set(re.findall(r"__cudaRegisterLinkedBinary_\w+", undefined)))
+    return [f"-Wl,--defsym={name}=cuda_emulator_register_file" for name in names]
+
+
+def on_ptx_executor(program: Program, toolkit: ptx.Toolkit) -> Runnable:
+    """nvcc compiles it, and the emulator takes the place of NVIDIA's runtime."""
+    libraries = ptx.build_runtime(toolkit, ptx.REPORTER, ptx.LINKED_FILES)
+    exports = paths.ROOT / "common/emulator/driver/program.map"
+    flags = [*ptx.link_flags(libraries, exports, checked=program.checked), *_openmp(program)]
+    try:
+        objects = compile_all(toolkit.compile_command(checked=program.checked), program)
+        if names := _in_place_of_nvlink(objects):
+            flags = [*names, str(paths.build_dir() / ptx.LINKED_FILES), *flags]
+        built = link([_compiler(), "-pthread"], objects, flags)
+    except StepError as error:
+        if "undefined reference to `main'" in error.output:
+            raise CourseError(
+                "the program has no main(). To run a lesson's file, use ./course run --lesson NN"
+            ) from error
+        if lacking := lacking_in(error.output):
+            raise CourseError(
+                f"the emulator does not support {lacking}. That says nothing against the "
+                "program; docs/emulator.md lists what runs"
+            ) from error
+        raise
+    return Runnable(built, _name(program), {"CUDA_EMULATOR_TOOLKIT": str(toolkit.headers)})
+
+
+def on_source_executor(program: Program) -> Runnable:
+    """It needs g++ alone."""
+    print(_WITHOUT_NVCC, file=sys.stderr)
+    if len(program.sources) > 1 or program.nvcc_flags:
+        raise CourseError("several files, and --nvcc, need nvcc")
+    ensure_built("emulator")
+    flags = [*program.preprocessor_flags, f"--cache={paths.build_dir() / 'preambles'}"]
+    flags += [f"--compiler={_compiler()}", *(() if program.checked else ("--unchecked",))]
+    source = str(program.sources[0])
+    return Runnable(paths.build_dir() / _DRIVER, ["cuda-emulate", "run", source, *flags, "--"])
+
+
+def on_gpu(program: Program) -> Runnable:
+    """An ordinary build, with NVIDIA's runtime. Nothing is checked."""
+    own = nvidia_wheels.installed_nvcc()
+    if own and not shutil.which("nvcc"):
+        os.environ["PATH"] += f"{os.pathsep}{own.parent}"
+        os.environ["LIBRARY_PATH"] = str(own.parent.parent / "lib")
+    cuda = examine_cuda(_compiler(), use_nvcc=True, gpu_arch="")
+    if cuda.gpu is None:
+        raise CourseError(f"--gpu needs a GPU, but {cuda.why_no_gpu}")
+    nvcc = [str(cuda.nvcc), *cuda.flags]
+    objects = compile_all([*nvcc, "-O2", "-lineinfo"], program)
+    return Runnable(link(nvcc, objects, program.nvcc_flags), _name(program))

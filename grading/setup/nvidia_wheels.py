@@ -1,0 +1,78 @@
+"""NVIDIA's compiler, from NVIDIA's own Python packages. It is not free software, so we ask."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from grading.setup import user_folder
+from grading.setup.packages import pip_command
+from grading.system.errors import CourseError
+from grading.system.files import write_atomically
+
+COMMAND = "./course setup --with nvcc"
+_WHEELS = (
+    "nvidia-cuda-nvcc==13.0.88",
+    "nvidia-nvvm==13.0.88",
+    "nvidia-cuda-crt==13.0.88",
+    "nvidia-cuda-cccl==13.0.85",
+    "nvidia-cuda-runtime==13.0.96",
+)
+_NVCC = "nvidia/cu13/bin/nvcc"
+_QUESTION = """\
+There is no working nvcc here. With it, the emulator runs nearly any CUDA program.
+NVIDIA's compiler is a download of about 100 MB and needs no root. It is not free software:
+its licence is at https://docs.nvidia.com/cuda/eula/
+Install it into {folder}? [y/N] """
+
+
+def _folder() -> Path:
+    return user_folder.activate() / "nvcc"
+
+
+def installed_nvcc() -> Path | None:
+    """It is not on PATH, so that grading a lesson stays as quick as it was."""
+    nvcc = _folder() / _NVCC
+    return nvcc if nvcc.exists() else None
+
+
+def install() -> None:
+    """Asks nothing. An interrupted download leaves no half of a compiler."""
+    if installed_nvcc():
+        return
+    folder, pip = _folder(), pip_command()
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    print(f"Installing NVIDIA's compiler into {folder}", file=sys.stderr, flush=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        draft = Path(scratch, "nvcc")
+        options = ["--no-deps", "--only-binary=:all:", "--no-compile", "--retries=1"]
+        installer = subprocess.run(
+            [*pip, "install", *options, "--target", str(draft), *_WHEELS],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            check=False,
+        )
+        if installer.returncode != 0:
+            reason = installer.stderr.strip().rpartition("\n")[2]
+            raise CourseError(f"pip could not install NVIDIA's compiler. Are you online? {reason}")
+        shutil.rmtree(folder, ignore_errors=True)
+        draft.rename(folder)
+
+
+def offer() -> bool:
+    """Asks at a terminal, and installs. A "no" is remembered. True if the compiler is now there."""
+    declined = _folder().with_name("nvcc-declined")
+    if declined.exists() or not (sys.stdin.isatty() and sys.stderr.isatty()):
+        return False
+    print(_QUESTION.format(folder=_folder()), end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        write_atomically(declined, f"{COMMAND} installs it after all.\n".encode())
+        return False
+    try:
+        install()
+    except CourseError as error:
+        print(f"course: {error}", file=sys.stderr)
+    return installed_nvcc() is not None
