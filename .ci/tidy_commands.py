@@ -13,8 +13,12 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from grading.toolchain import ptx
+
 # These checks look at nothing that is included, so a file that might offend is also read alone.
 _OF_MAIN_FILES = "misc-unused-*-decls,readability-redundant-preprocessor"
+# The PTX executor defines what NVIDIA's headers declare, and names the parameters in its own way.
+_NOT_NVIDIAS_NAMES = "--checks=-readability-inconsistent-declaration-parameter-name"
 _MIGHT_OFFEND = re.compile(
     r"^\s*(using (?!namespace )[^=]*;|namespace \w+ =)|^#\s*if(.|\n)*^#\s*if", re.MULTILINE
 )
@@ -29,6 +33,7 @@ def _runs(entry: dict[str, str], seen: set[Path]) -> Iterator[tuple[int, list[st
         for flag in shlex.split(entry["command"].partition(" -MD ")[0])
     ]
     flags = flags[next(at for at, flag in enumerate(flags) if flag.startswith("-")) :]
+    flags = [flag for flag in flags if not flag.startswith("-fvect-cost-model")]  # g++'s alone.
     included = re.findall(r"^#include<(.*\.cpp)>$", file.read_text(), re.MULTILINE)
     sources = [Path(name).resolve() for name in included or [file]]
     if seen.issuperset(sources):
@@ -40,7 +45,8 @@ def _runs(entry: dict[str, str], seen: set[Path]) -> Iterator[tuple[int, list[st
     # The static analyser looks into included sources only from a file with this in its name.
     whole = file.with_name(f"UnifiedSource-{file.name}")
     whole.write_text("".join(f'#include "{source}"  // NOLINT\n' for source in sources))
-    yield sum(source.stat().st_size for source in sources), [str(whole), "--", *flags]
+    options = [_NOT_NVIDIAS_NAMES] if "-DCUDA_EMULATOR_TOOLKIT" in flags else []
+    yield sum(source.stat().st_size for source in sources), [*options, str(whole), "--", *flags]
     for source in sources:
         if _MIGHT_OFFEND.search(source.read_text()):
             yield 0, [f"--checks=-*,{_OF_MAIN_FILES}", str(source), "--", *flags]
@@ -48,6 +54,7 @@ def _runs(entry: dict[str, str], seen: set[Path]) -> Iterator[tuple[int, list[st
 
 def main(build: Path) -> None:
     """The largest come first, so that no core is left with a long run at the end."""
+    ptx.copy_api_headers(ptx.find_toolkit() or sys.exit("the linter needs nvcc's headers"))
     seen: set[Path] = set()
     entries = json.loads((build / "compile_commands.json").read_bytes())
     runs = [run for entry in entries for run in _runs(entry, seen)]

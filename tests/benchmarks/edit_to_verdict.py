@@ -2,15 +2,16 @@
 
 From the top of a built course:
 
-    python3 -m tests.benchmarks.edit_to_verdict
+    python3 -m tests.benchmarks.edit_to_verdict [LESSONS]     such as 03,07,14
 """
 
 import shutil
 import statistics
 import subprocess
+import sys
 import time
 
-from grading.lessons.manifest import load_lessons
+from grading.lessons.manifest import load_lessons, named_lessons
 from grading.system import paths
 
 RUNS = 5
@@ -34,7 +35,7 @@ def seconds_to_verdict(lesson):
 if __name__ == "__main__":
     print(f"The median of {RUNS} runs, {'with' if shutil.which('nvcc') else 'without'} nvcc")
     print(f"{'':<28}{'verdict':>9}{'the end':>9}")
-    for lesson in load_lessons():
+    for lesson in named_lessons(load_lessons(), sys.argv[1]) if sys.argv[1:] else load_lessons():
         runs = zip(*(seconds_to_verdict(lesson) for _ in range(RUNS)), strict=True)
         times = "".join(f"{statistics.median(seconds):>7.1f} s" for seconds in runs)
         print(f"{lesson.name:<28}{times}", flush=True)

@@ -11,6 +11,7 @@ from grading.toolchain.recipe import Flavour
 
 FOLDER = paths.ROOT / "tests/conformance"
 PROGRAMS = sorted(FOLDER.glob("*.cu"))
+NEED_NVCC = sorted(FOLDER.glob("nvcc/*.cu"))  # Only the PTX executor can run these.
 
 
 def _output_of(*command):
@@ -26,5 +27,11 @@ def on_emulator(source, flavour):
 def on_gpu(source):
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder, "program")
-        subprocess.run(["nvcc", "-w", "-arch=native", source, "-o", program], check=True)
+        flags = [
+            "-w",
+            "-arch=native",
+            "--extended-lambda",
+            f"-rdc={source.stem == 'nested_work'}".lower(),
+        ]
+        subprocess.run(["nvcc", *flags, source, "-o", program], check=True)
         return _output_of(program)

@@ -1,6 +1,6 @@
 """What only a GPU can show. It needs nvcc and compute-sanitizer too.
 
-PYTHONPATH=. python3 tests/grading/on_gpu.py record    rewrites tests/conformance/*.txt
+PYTHONPATH=. python3 tests/grading/on_gpu.py record    rewrites the .txt files in tests/conformance
 PYTHONPATH=. python3 tests/grading/on_gpu.py compare   runs the known answers, and counts verdicts
 
 `compare` takes a list of lessons too, such as 08-14.
@@ -20,7 +20,7 @@ from grading.verdicts.results import Status
 
 
 def record(pool):
-    programs = conformance.PROGRAMS
+    programs = [*conformance.PROGRAMS, *conformance.NEED_NVCC]
     for source, output in zip(programs, pool.map(conformance.on_gpu, programs), strict=True):
         source.with_suffix(".txt").write_text(output)
     return 0
