@@ -3,6 +3,7 @@
 import ctypes
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -34,6 +35,12 @@ class Interrupted(KeyboardInterrupt):
 def stop_if_interrupted() -> None:
     """For other threads: a process that the interruption ended has said nothing about a file."""
     if _stopping.is_set():
+        raise Interrupted
+
+
+def _refuse_new_processes(event: str, _details: object) -> None:
+    """A pool would go on with its queue, and start one just after the last was ended."""
+    if event == "subprocess.Popen" and threading.current_thread() is not threading.main_thread():
         raise Interrupted
 
 
@@ -82,6 +89,7 @@ def stopping_on_signals() -> Iterator[None]:
         if _stopping.is_set():
             return  # A second Ctrl+C must not cut the tidying short.
         _stopping.set()
+        sys.addaudithook(_refuse_new_processes)
         since, interruption = time.monotonic(), Interrupted(number)
         threading.Thread(target=_enforce, args=(since, interruption.status), daemon=True).start()
         _signal_descendants(signal.SIGTERM)

@@ -4,6 +4,7 @@ import fcntl
 import os
 import signal
 import subprocess
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ from life_program import PATIENCE_SECONDS
 from student_desk import DeskTest
 
 from grading.life.handover import LIFE
+from grading.system import paths
 from grading.toolchain.harness import built_harness
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -115,6 +117,26 @@ class Interrupts(DeskTest):
                     return lock in map(Path.resolve, Path(f"/proc/{command.pid}/fd").iterdir())
 
             self.interrupt("check 1", signal.SIGINT, is_waiting)
+
+    def test_a_pool_starts_nothing_more(self):
+        script = """if True:
+            import signal, subprocess
+            from concurrent.futures import ThreadPoolExecutor
+            from grading.system.interrupts import stopping_on_signals
+            with stopping_on_signals(), ThreadPoolExecutor(1) as pool:
+                pool.submit(subprocess.run, ["touch", "begun"]).result()
+                pool.submit(subprocess.run, ["sleep", "99"])
+                pool.submit(subprocess.run, ["touch", "late"])
+                signal.raise_signal(signal.SIGTERM)
+        """
+        environment = {**os.environ, "PYTHONPATH": str(paths.ROOT)}
+        command = [sys.executable, "-c", script]
+        ended = subprocess.run(
+            command, cwd=self.folder, env=environment, capture_output=True, check=False
+        )
+        self.assertNotEqual(ended.returncode, 0)
+        self.assertTrue((self.folder / "begun").exists(), ended.stderr)
+        self.assertFalse((self.folder / "late").exists())
 
     def test_while_the_course_is_built(self):
         fresh = self.stand_in("as", DEAF_PROGRAM) | {"COURSE_BUILD_DIR": str(self.folder / "b")}
