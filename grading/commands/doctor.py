@@ -13,6 +13,7 @@ from grading.setup.build import chosen_options
 from grading.setup.packages import advice
 from grading.system import paths
 from grading.system.cores import usable_cores
+from grading.system.process import host_compiler
 from grading.system.style import Style
 from grading.toolchain.cuda_tools import CudaTools, dotted, examine_cuda
 from grading.toolchain.gpu_driver import find_driver
@@ -97,7 +98,7 @@ def _cuda() -> CudaTools:
     """As grading would find it, but with nothing remembered."""
     options = chosen_options(paths.build_dir())
     return examine_cuda(
-        shutil.which("g++") or "g++",
+        host_compiler(),
         use_nvcc=options.get("nvcc", "").lower() != "false",
         gpu_arch=options.get("gpu_arch", ""),
         afresh=True,

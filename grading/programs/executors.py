@@ -13,6 +13,7 @@ from grading.programs.steps import StepError, compile_all, link, run_step
 from grading.setup import ensure_built, nvidia_wheels
 from grading.system import paths
 from grading.system.errors import CourseError
+from grading.system.process import host_compiler
 from grading.toolchain import ptx
 from grading.toolchain.cuda_tools import examine_cuda
 from grading.toolchain.lacking import lacking_in
@@ -31,10 +32,6 @@ class Runnable:
     file: Path
     words: list[str]
     variables: dict[str, str] = field(default_factory=dict)
-
-
-def _compiler() -> str:
-    return shutil.which("g++") or "g++"
 
 
 def _name(program: Program) -> list[str]:
@@ -62,7 +59,7 @@ def on_ptx_executor(program: Program, toolkit: ptx.Toolkit) -> Runnable:
         objects = compile_all(toolkit.compile_command(checked=program.checked), program)
         if names := _in_place_of_nvlink(objects):
             flags = [*names, str(paths.build_dir() / ptx.LINKED_FILES), *flags]
-        built = link([_compiler(), "-pthread"], objects, flags)
+        built = link([host_compiler(), "-pthread"], objects, flags)
     except StepError as error:
         if "undefined reference to `main'" in error.output:
             raise CourseError(
@@ -84,7 +81,7 @@ def on_source_executor(program: Program) -> Runnable:
         raise CourseError("several files, and --nvcc, need nvcc")
     ensure_built("emulator")
     flags = [*program.preprocessor_flags, f"--cache={paths.build_dir() / 'preambles'}"]
-    flags += [f"--compiler={_compiler()}", *(() if program.checked else ("--unchecked",))]
+    flags += [f"--compiler={host_compiler()}", *(() if program.checked else ("--unchecked",))]
     source = str(program.sources[0])
     return Runnable(paths.build_dir() / _DRIVER, ["cuda-emulate", "run", source, *flags, "--"])
 
@@ -95,7 +92,7 @@ def on_gpu(program: Program) -> Runnable:
     if own and not shutil.which("nvcc"):
         os.environ["PATH"] += f"{os.pathsep}{own.parent}"
         os.environ["LIBRARY_PATH"] = str(own.parent.parent / "lib")
-    cuda = examine_cuda(_compiler(), use_nvcc=True, gpu_arch="")
+    cuda = examine_cuda(host_compiler(), use_nvcc=True, gpu_arch="")
     if cuda.gpu is None:
         raise CourseError(f"--gpu needs a GPU, but {cuda.why_no_gpu}")
     nvcc = [str(cuda.nvcc), *cuda.flags]

@@ -20,6 +20,7 @@ from grading.system.errors import CourseError
 from grading.system.faults import MachineError, fault_in_output
 from grading.system.memo import fingerprint, memo_in
 from grading.system.process import run_limited
+from grading.toolchain.lacking import LAUNCH_IN_KERNEL
 from grading.toolchain.nvcc import settings
 
 _SECONDS = 1800
@@ -28,7 +29,7 @@ _KEPT_SECONDS = 3600  # Anything younger may belong to a program that is being b
 # These slow nvcc down, so it gets each only after it has said these words.
 _ON_REQUEST = {
     "--extended-lambda": "requires --extended-lambda",
-    "-rdc=true": "requires separate compilation mode",
+    "-rdc=true": LAUNCH_IN_KERNEL,
 }
 
 

@@ -22,6 +22,7 @@ from grading.system.cores import usable_cores
 from grading.system.errors import CourseError
 from grading.system.faults import fault_in_output
 from grading.system.interrupts import stop_if_interrupted
+from grading.system.process import host_compiler
 from grading.system.progress_bar import LOG_SECONDS, ProgressBar
 
 # Meson remembers where these were, so it must look again when one comes, goes or changes.
@@ -95,7 +96,7 @@ def _configure(build: Path) -> None:
     meson = subprocess.run(
         ["meson", "setup", *options, build, paths.ROOT],
         # Verdicts must not vary by compiler, whatever CXX says.
-        env={**os.environ, "CXX": shlex.quote(shutil.which("g++") or "g++")},
+        env={**os.environ, "CXX": shlex.quote(host_compiler())},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

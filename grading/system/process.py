@@ -2,6 +2,7 @@
 
 import os
 import selectors
+import shutil
 import signal
 import subprocess
 import time
@@ -22,6 +23,11 @@ class Finished:
 
     status: int | None
     output: str
+
+
+def host_compiler() -> str:
+    """g++, by its whole path where it is installed."""
+    return shutil.which("g++") or "g++"
 
 
 def _read_until_end(process: subprocess.Popen[bytes], deadline: float) -> bytes:

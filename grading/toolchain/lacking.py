@@ -3,6 +3,7 @@
 import re
 from fnmatch import fnmatchcase
 
+LAUNCH_IN_KERNEL = "requires separate compilation mode"  # What nvcc says of one without -rdc.
 _MISSING = re.compile(r"undefined reference to `(\w+)|fatal error: (\S+): No such file")
 # The first that fits a function's or a header's name. Any other name is the program's own fault.
 _KINDS = {
@@ -26,7 +27,7 @@ _KINDS = {
 
 def lacking_in(output: str) -> str | None:
     """As in "cuBLAS (cublasSgemm)"."""
-    if "requires separate compilation mode" in output:
+    if LAUNCH_IN_KERNEL in output:
         return "a launch inside a kernel"
     names = [function or header for function, header in _MISSING.findall(output)]
     for kind, patterns in _KINDS.items():

@@ -13,6 +13,7 @@ from grading.system import paths
 from grading.system.faults import fault_in_output
 from grading.system.files import write_if_changed
 from grading.system.memo import fingerprint, memo_in
+from grading.system.process import host_compiler
 from grading.toolchain.nvcc import Nvcc, TooOldError, TrialError, settings
 
 RUNTIME = "common/emulator/ptx/libcuda_ptx_emulator.so"
@@ -60,7 +61,7 @@ def link_flags(libraries: Sequence[Path], exports: Path, *, checked: bool) -> li
 
 
 def _tried(path: Path) -> Toolkit | None:
-    compiler = shutil.which("g++") or "g++"
+    compiler = host_compiler()
     folder = paths.build_dir() / "toolkit" / fingerprint(path)[:12]
     inputs = fingerprint(path, settings(), files=(path, Path(compiler), Path(__file__)))
     with memo_in(folder, inputs) as memo:
