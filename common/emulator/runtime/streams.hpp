@@ -45,18 +45,7 @@ struct Moment {
 
 // A piece of work that was recorded, and is issued whenever its graph is launched.
 struct Node {
-  enum class Kind {
-    kernel,
-    copy,
-    fill,
-    host,
-    child,
-    empty,
-    event_wait,
-    event_record,
-    memory,
-    conditional
-  };
+  enum class Kind { kernel, copy, fill, host, child, empty, memory, conditional };
 
   Kind kind = Kind::empty;
   std::function<cudaError_t(cudaStream_t)> issue;

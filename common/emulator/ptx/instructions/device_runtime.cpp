@@ -6,7 +6,6 @@
 #include <cstring>
 #include <map>
 
-#include "emulator/ptx/instructions/access.hpp"
 #include "emulator/ptx/instructions/services.hpp"
 #include "emulator/runtime/describe.hpp"
 #include "emulator/runtime/launch.hpp"
@@ -84,10 +83,8 @@ U64 copy_later(Warp& warp, unsigned lane, const ServiceArguments& arguments) {
 }
 
 U64 create_handle(Warp& warp, unsigned lane, const ServiceArguments& arguments) {
-  Addresses addresses{};
-  addresses[lane] = arguments[0];
-  const U64 handle = 0x100;
-  store_bytes(warp, 1U << lane, addresses, {sizeof handle, Use::write}, &handle, 0);
+  constexpr U64 handle = 0x100;
+  store_result(warp, lane, arguments[0], handle);
   return cudaSuccess;
 }
 

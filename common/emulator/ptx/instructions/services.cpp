@@ -119,13 +119,17 @@ U64 release(Warp& warp, unsigned lane, const ServiceArguments& arguments) {
 
 U64 allocate_through_runtime(Warp& warp, unsigned lane, const ServiceArguments& arguments) {
   const U64 memory = allocate(warp, lane, {arguments[1]});
-  Addresses addresses{};
-  addresses[lane] = arguments[0];
-  store_bytes(warp, 1U << lane, addresses, {sizeof memory, Use::write}, &memory, 0);
+  store_result(warp, lane, arguments[0], memory);
   return memory != 0 ? cudaSuccess : cudaErrorMemoryAllocation;
 }
 
 }  // namespace
+
+void store_result(Warp& warp, unsigned lane, U64 address, U64 value) {
+  Addresses addresses{};
+  addresses[lane] = address;
+  store_bytes(warp, 1U << lane, addresses, {sizeof value, Use::write}, &value, 0);
+}
 
 Service find_service(std::string_view name) {
   if (name == "vprintf") return print;

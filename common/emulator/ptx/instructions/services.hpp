@@ -12,6 +12,9 @@ namespace cuda_emulator::ptx {
 using ServiceArguments = std::array<U64, 6>;
 using Service = U64 (*)(Warp& warp, unsigned lane, const ServiceArguments& arguments);
 
+// Hands a thread a pointer or a handle, with the same checks as its own stores.
+void store_result(Warp& warp, unsigned lane, U64 address, U64 value);
+
 // Null if there is none of that name.
 Service find_service(std::string_view name);
 Service find_runtime_service(std::string_view name);
