@@ -15,7 +15,7 @@ BAD_USAGE = 2
 # `--help` lists these first, and the rest by name.
 _FOR_STUDENTS = (
     *("progress", "watch", "check", "hint", "reset", "doctor"),
-    *("exec", "run", "view", "bench"),
+    *("exec", "profile", "debug", "run", "view", "bench"),
 )
 
 

@@ -28,6 +28,7 @@ std::vector<BuiltLesson> built_lessons() {
     entry.at("worker").get_to(lesson.worker);
     entry.at("problem").get_to(lesson.problem);
     entry.at("checked").get_to(lesson.checked);
+    lesson.profiled = entry.value("profiled", "");
     entry.at("wraps").get_to(lesson.wraps);
     entry.at("bits_per_cell").get_to(lesson.bits_per_cell);
     lesson.features = entry.value("features", lesson.features);

@@ -21,6 +21,7 @@ struct BuiltLesson {
   std::string worker;     // The program that runs it; empty if there is none,
   std::string problem;    // and then this says why, in a line.
   std::string checked;    // The same file built for counting, if the command asked for that.
+  std::string profiled;   // And for an estimate, where there is nvcc and no GPU.
   bool wraps = false;     // Whether it can wrap the board's edges.
   int bits_per_cell = 8;  // Of one board, as the lesson stores it.
   std::vector<std::string> features{};  // As in lessons/course.json.

@@ -49,8 +49,10 @@ app_libraries = [
     'bench/bench.cpp',
     'bench/ceilings.cpp',
     'bench/data.cpp',
+    'bench/estimate.cpp',
     'bench/machine.cpp',
     'bench/measure.cpp',
+    'bench/python.cpp',
     'bench/table.cpp',
     'bench/timeline.cpp',
     'lesson_engine.cpp',  # It shares the JSON library, which is slow to compile.

@@ -17,7 +17,10 @@ Mistake::Mistake(std::string cause, const std::string& headline, const std::stri
 
 Mistake::Mistake(const cuda_emulator::Diagnosis& diagnosis)
     : cause_(diagnosis.cause),
-      feedback_(cuda_emulator::report::as_text(diagnosis, students_source())) {}
+      feedback_(cuda_emulator::report::as_text(diagnosis, students_source())) {
+  if (!diagnosis.scene.memory.empty())
+    drawable_ = std::make_shared<cuda_emulator::Diagnosis>(diagnosis);
+}
 
 Mistake Mistake::with(const std::string& paragraph) const {
   Mistake longer = *this;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <exception>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,8 @@ class Mistake : public std::exception {
   explicit Mistake(const cuda_emulator::Diagnosis& diagnosis);
 
   const std::string& cause() const { return cause_; }
+  // The emulator's own, if it has a scene to draw.
+  const std::shared_ptr<const cuda_emulator::Diagnosis>& drawable() const { return drawable_; }
   const char* what() const noexcept override { return feedback_.c_str(); }
 
   // Adds a paragraph, to be shown as it is.
@@ -31,6 +34,7 @@ class Mistake : public std::exception {
  private:
   std::string cause_;
   std::string feedback_;
+  std::shared_ptr<const cuda_emulator::Diagnosis> drawable_;
 };
 
 inline cuda_emulator::Witness launch_of(const cuda_emulator::Operation& kernel) {

@@ -6,9 +6,12 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <utility>
 
 #include "checks/check.hpp"
 #include "checks/session.hpp"
+#include "checks/source_lines.hpp"
+#include "emulator/report/json.hpp"
 #include "files/atomic_file.hpp"
 
 namespace life::checks {
@@ -60,6 +63,25 @@ std::optional<Mistake> attempt(void (*body)()) {
   }
 }
 
+// What goes with the first failure. With none, the first check that printed has its say.
+json& evidence() {
+  static json kept{{"printed", nullptr}, {"finding", nullptr}};
+  return kept;
+}
+
+void keep_evidence(const Mistake* mistake) {
+  static bool has_failed = false;
+  const Printout& printout = session().printout;
+  const bool is_first_failure = mistake != nullptr && !std::exchange(has_failed, true);
+  if (!printout.start.empty() && (is_first_failure || evidence()["printed"].is_null())) {
+    evidence()["printed"] = {
+        {"start", printout.start}, {"lines", printout.lines}, {"run", printout.run}};
+  }
+  if (is_first_failure && mistake->drawable()) {
+    evidence()["finding"] = cuda_emulator::report::as_json(*mistake->drawable(), students_source());
+  }
+}
+
 int run(const char* settings_file, const char* report_file, Exercise& exercise) {
   std::ifstream settings_text(settings_file);
   const json settings = json::parse(settings_text);
@@ -91,6 +113,7 @@ int run(const char* settings_file, const char* report_file, Exercise& exercise) 
   }
   exercise.finish();
 
+  report.update(evidence());
   report["checks"] = results();
   report["counted_on"] = current.counted_on;
   report["counts"] = json::array();
@@ -124,7 +147,9 @@ void run_check(const char* title, Worth worth, void (*body)()) {
   }
   static bool has_lost_points = false;
   if (has_lost_points && session().stops_at_first_loss) GTEST_SKIP() << "the cause is known";
+  session().printout = {};
   const std::optional<Mistake> mistake = attempt(body);
+  keep_evidence(mistake && worth.kind != Worth::Kind::optional ? &*mistake : nullptr);
   has_lost_points |= mistake && worth.weight > 0;
   results().push_back({{"name", ::testing::UnitTest::GetInstance()->current_test_info()->name()},
                        {"title", title},

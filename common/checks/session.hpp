@@ -16,6 +16,13 @@ struct Count {
   double value = 0;
 };
 
+// What the student's code printed in one run.
+struct Printout {
+  std::string start;
+  std::uint64_t lines = 0;
+  std::string run;  // Completes "It printed this ...".
+};
+
 struct Session {
   std::vector<std::string> command;  // Starts the worker.
   std::filesystem::path program;     // The worker itself.
@@ -32,6 +39,7 @@ struct Session {
   std::vector<cuda_emulator::Diagnosis> notes;  // Worth knowing even if every check passes.
   std::vector<Count> counts;
   std::string counted_on;
+  Printout printout;  // Of the latest run that printed, in the check that is running.
 
   // Keeps the first of each cause.
   void note(const cuda_emulator::Diagnosis& remark) {

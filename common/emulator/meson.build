@@ -86,7 +86,6 @@ emulator_report_dep = declare_dependency(
 reporter_settings = {
   'link_whole': static_library(
     'reporter',
-    'report/json.cpp',
     'report/reporter.cpp',
     dependencies: [emulator_report_dep, fmt_dep, json_dep],
     pic: true,
@@ -133,3 +132,4 @@ emulator_driver = executable(
 alias_target('emulator', emulator_driver, emulator_hooks, emulator_library, emulator_reporter)
 
 subdir('ptx')
+subdir('profile')

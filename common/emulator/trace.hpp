@@ -30,12 +30,30 @@ struct Witness {
   Site site;
 };
 
+// Where in memory something happened, and which threads were there. It is for a picture.
+struct Scene {
+  struct Actor {
+    std::uint64_t block = 0;
+    std::uint32_t thread = 0;
+    bool writes = false;
+  };
+
+  std::string memory{};  // Empty if there is no scene.
+  std::uint64_t bytes = 0;
+  std::int64_t offset = 0;
+  std::uint64_t size = 0;
+  std::array<std::uint32_t, 3> grid{};
+  std::array<std::uint32_t, 3> block{};
+  std::vector<Actor> actors{};  // The first witnesses, if they are threads of one kernel.
+};
+
 struct Diagnosis {
   std::string cause;  // A stable name, such as "shared-memory-race".
   Severity severity = Severity::error;
   std::string headline;
   std::vector<Witness> witnesses;
   std::string explanation;
+  Scene scene{};
 };
 
 enum class Space { heap, pinned, device, managed, constant, shared, stream, event };

@@ -36,3 +36,16 @@ worker_settings = {
 }
 emulated_worker_library = shared_library('life_worker', link_with: emulator_library, kwargs: worker_settings)
 shared_library('life_ptx_worker', link_with: ptx_emulator_library, kwargs: worker_settings, build_by_default: false)
+
+# In place of a worker, for `profile` and `debug`. It works on either executor, and on a GPU.
+shared_library(
+  'life_player',
+  'player.cpp',
+  'lesson_services.cpp',
+  link_whole: board_library,
+  include_directories: common_include,
+  link_args: worker_settings['link_args'],
+  link_depends: worker_settings['link_depends'],
+  override_options: ['b_lundef=false', 'optimization=3'],
+  build_by_default: false,
+)

@@ -5,7 +5,10 @@
 namespace cuda_emulator {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Witness, text, site)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnosis, cause, severity, headline, witnesses, explanation)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Scene::Actor, block, thread, writes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Scene, memory, bytes, offset, size, grid, block, actors)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnosis, cause, severity, headline, witnesses, explanation,
+                                   scene)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Resource, space, bytes, site)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelCounts, global_loads, global_stores, global_atomics,
                                    global_bytes_loaded, global_bytes_stored, shared_loads,

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -102,9 +103,17 @@ bool Worker::read_output() {
   const ssize_t count = read(output_pipe_.get(), buffer.data(), buffer.size());
   if (count == 0) output_pipe_.reset();
   if (count <= 0) return false;
-  output_.append(buffer.data(), count);
+  const std::string_view latest(buffer.data(), count);
+  printed_.start += latest.substr(0, kept_output_bytes - printed_.start.size());
+  printed_.lines += std::ranges::count(latest, '\n');
+  output_ += latest;
   if (output_.size() > kept_output_bytes) output_.erase(0, output_.size() - kept_output_bytes);
   return true;
+}
+
+const Worker::Printed& Worker::printed() {
+  read_output();  // One read empties the pipe, and the worker flushes before it answers.
+  return printed_;
 }
 
 // The lesson's output is read meanwhile, or a lesson that prints much would block for ever.

@@ -41,6 +41,12 @@ class Worker {
   // Lets the process end by itself, so that a wrapper can write its report.
   void finish();
   const std::string& output() const { return output_; }
+  // The start of what it has printed so far, and how many lines that is in all.
+  struct Printed {
+    std::string start;
+    std::uint64_t lines = 0;
+  };
+  const Printed& printed();
 
  private:
   class Descriptor {
@@ -70,6 +76,7 @@ class Worker {
   Descriptor socket_;
   Descriptor output_pipe_;
   std::string output_;
+  Printed printed_;
   std::chrono::steady_clock::time_point asked_at_;
 };
 

@@ -26,7 +26,12 @@ def _lesson_part(score: Score, timing: Timing | None) -> str:
     if score.on_time:
         paragraphs.append(f"The latest upload counts: {score.both_uploads}.")
         paragraphs.append(f"The upload that was on time:\n{score.on_time.feedback.rstrip()}")
-    if timing and timing.problem:
+    if timing and timing.estimated_for:
+        estimate = timing.problem.rstrip() or f"{timing.milliseconds:.3g} ms a generation."
+        paragraphs.append(
+            f"Estimated for an {timing.estimated_for}, which changes no points: {estimate}"
+        )
+    elif timing and timing.problem:
         paragraphs.append(f"On the GPU, which changes no points:\n{timing.problem.rstrip()}")
     elif timing:
         paragraphs.append(f"On the GPU: {timing.milliseconds:.3g} ms a generation.")

@@ -106,7 +106,7 @@ class Grade:
             elif score.verdict.status == REFUSED:
                 notes.append(f"{score.lesson.number}: {score.verdict.feedback}")
             timing = self.timings.get(score.lesson.name)
-            if timing and timing.problem:
+            if timing and timing.problem and not timing.estimated_for:
                 problem = timing.problem.strip().partition("\n")[0]
                 notes.append(f"{score.lesson.number}: passes, but not on the GPU: {problem}")
         return notes

@@ -1,4 +1,4 @@
-"""Runs one file's checks on the GPU, and then has `life bench` time it."""
+"""Runs one file's checks on the GPU, and then has `life bench` time it. Or estimates that."""
 
 import dataclasses
 import json
@@ -10,10 +10,15 @@ from grading.classroom.verdict import Timing
 from grading.documents.text import printable
 from grading.lessons.manifest import Lesson
 from grading.life.handover import LIFE, BuiltLesson
+from grading.profile.gpus import DEFAULT, find_gpu
+from grading.profile.lessons import estimate_lesson
+from grading.programs.play import Play
 from grading.system import paths
+from grading.system.errors import CourseError
 from grading.system.process import run_limited
 from grading.toolchain.harness import Harness
-from grading.toolchain.recipe import Flavour
+from grading.toolchain.ptx import find_toolkit
+from grading.toolchain.recipe import Flavour, build_worker
 from grading.verdicts.check import CheckOptions, check_lesson
 
 _SIDE = 8192
@@ -30,6 +35,19 @@ WORKLOAD = (
 )
 
 
+ESTIMATED_WORKLOAD = (
+    f"{_SIDE} x {_SIDE} cells (at a bit a cell, {_PACKED_SIDE} x {_PACKED_SIDE} and "
+    f"{_PACKED_GENERATIONS} generations)"
+)
+
+
+def _workload(lesson: Lesson) -> tuple[int, int]:
+    """The board's side, and the generations."""
+    return (
+        (_PACKED_SIDE, _PACKED_GENERATIONS) if lesson.bits_per_cell == 1 else (_SIDE, _GENERATIONS)
+    )
+
+
 def bench(lesson: Lesson, worker: list[str], seed: int) -> Timing:
     """`life` stays outside the sandbox, and times only boards that it has found right."""
     with tempfile.TemporaryDirectory() as scratch:
@@ -40,9 +58,7 @@ def bench(lesson: Lesson, worker: list[str], seed: int) -> Timing:
         entry = dataclasses.replace(entry, worker=str(launcher))
         listing.write_text(json.dumps([dataclasses.asdict(entry)]), "utf-8")
         command = ["env", f"LIFE_LESSONS={listing}", str(paths.build_dir() / LIFE), "bench"]
-        side, generations = _SIDE, _GENERATIONS
-        if lesson.bits_per_cell == 1:
-            side, generations = _PACKED_SIDE, _PACKED_GENERATIONS
+        side, generations = _workload(lesson)
         command += [f"--size={side}x{side}", f"--generations={generations}", f"--runs={_RUNS}"]
         command += [f"--seed={seed}", "--save=times.json"]
         finished = run_limited(command, cwd=Path(scratch), seconds=_SECONDS)
@@ -70,3 +86,27 @@ def measure(harness: Harness, lesson: Lesson, source: Path, options: CheckOption
     """The time for a generation, transfers included, or why there is none."""
     timing = _measure(harness, lesson, source, options)
     return dataclasses.replace(timing, problem=printable(timing.problem, _LONGEST_PROBLEM))
+
+
+def estimate(harness: Harness, lesson: Lesson, source: Path, options: CheckOptions) -> Timing:
+    """The same, with no GPU."""
+    gpu, (side, generations) = find_gpu(DEFAULT), _workload(lesson)
+    play = Play.standing_for(side, side, generations, lesson.bits_per_cell)
+    folder, sandbox = options.work_dir / Flavour.PROFILED.value, options.sandbox
+    if (toolkit := find_toolkit()) is None:
+        return Timing(problem="there is no nvcc", estimated_for=gpu.name)
+    try:
+        built = build_worker(
+            harness, source, Flavour.PROFILED, folder, sandbox=sandbox, toolkit=toolkit
+        )
+        made = estimate_lesson(
+            built.program,
+            toolkit.nvcc,
+            play,
+            gpu,
+            sandbox=sandbox,
+            worker_sandbox=options.before_worker,
+        )
+    except CourseError as error:
+        return Timing(problem=printable(str(error), _LONGEST_PROBLEM), estimated_for=gpu.name)
+    return Timing(1000 * made.whole, estimated_for=gpu.name)

@@ -1,4 +1,4 @@
-"""Grades or times one untrusted file. As a program, reads a request and prints the answer in JSON.
+"""Grades, times or estimates one untrusted file. As a program, reads a request and prints the answer in JSON.
 
 Only the compiler and the student's program are in the sandbox. The checks, the reference and the
 verdict are outside it, and the student's program can write no file at all.
@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 from grading.classroom import sandbox
-from grading.classroom.measure import measure
+from grading.classroom.measure import estimate, measure
 from grading.classroom.store import Store
 from grading.classroom.verdict import PICTURE, Timing, Verdict
 from grading.documents.text import printable
@@ -42,7 +42,7 @@ std::unique_ptr<life::Simulation> make_simulation(const life::Config&) { return 
 """
 
 # "try" shows that the sandbox lets a sound file through, and takes no lesson or source.
-Task: TypeAlias = Literal["try", "grade", "time"]
+Task: TypeAlias = Literal["try", "grade", "time", "estimate"]
 
 
 @dataclass(frozen=True)
@@ -144,6 +144,8 @@ def answer(request: Request) -> Verdict | Timing:
         source.write_bytes(store.file(request.source))
         if request.task == "grade":
             return _verdict(check_lesson(harness, lesson, source, options), options, store)
+        if request.task == "estimate":
+            return estimate(harness, lesson, source, options)
         options = dataclasses.replace(options, cuda=find_cuda_tools(harness))
         return measure(harness, lesson, source, options)
 

@@ -168,8 +168,14 @@ def _ranking(results: ClassResults, gpu: GpuRun, lesson: Lesson) -> Content:
             rows.append(row(str(rank), _link(results, grade), *cells))
         else:
             rows.append(row("", "Reference solution", *cells, class_="solution"))
-    rows += [row("", _link(results, grade), "failed", "", class_="review") for grade in failures]
-    header = ["", "Student", "ms a generation", "Speed, solution = 1"]
+    missing = "no estimate" if gpu.is_estimated else "failed"
+    rows += [row("", _link(results, grade), missing, "", class_="review") for grade in failures]
+    header = [
+        "",
+        "Student",
+        "Estimated " * gpu.is_estimated + "ms a generation",
+        "Speed, solution = 1",
+    ]
     return tag(
         "article", tag("h3", f"{lesson.number} {lesson.title}"), table(header, rows, "times")
     )
@@ -179,7 +185,12 @@ def _leaderboard(results: ClassResults) -> Content:
     if results.gpu is None:
         return ""
     rankings = (_ranking(results, results.gpu, lesson) for lesson in results.lessons)
-    about = f"{results.gpu.description}. Lessons that passed, timed one at a time. No points."
+    how = (
+        "Times within 20% of each other are as good as tied"
+        if results.gpu.is_estimated
+        else "Lessons that passed, timed one at a time"
+    )
+    about = f"{results.gpu.description}. {how}. No points."
     cards = tag("div", *rankings, class_="cards")
     return tag("section", tag("h2", "Leaderboard"), tag("p", about), cards)
 

@@ -20,6 +20,7 @@ class GpuRun:
 
     description: str
     solutions: dict[str, Timing] = field(default_factory=dict)
+    is_estimated: bool = False
 
 
 @dataclass(frozen=True)

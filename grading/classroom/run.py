@@ -20,7 +20,7 @@ from grading.classroom.results import ClassResults
 from grading.classroom.results_folder import LastRun, ResultsFolder
 from grading.classroom.selection import Selector, Submission
 from grading.classroom.settings import Remembered
-from grading.classroom.timing import gpu_name, recall_timings, time_class
+from grading.classroom.timing import gpu_name, prepare_estimates, recall_timings, time_class
 from grading.documents.text import count
 from grading.lessons.manifest import Lesson, graded_lessons, load_lessons
 from grading.lessons.starter import starter_text
@@ -39,6 +39,7 @@ class Settings:
     out: Path
     jobs: int
     timing: bool
+    estimate: bool
     no_sandbox: bool
     forget: bool
     moodle_worksheet: Path | None
@@ -69,7 +70,7 @@ def _worksheet(settings: Settings, folder: ResultsFolder, column: str | None) ->
 
 
 def _set_up(settings: Settings) -> str | None:
-    """Builds the harness, once for the whole class. With `--timing`, returns the GPU's name."""
+    """Builds the harness, once for the whole class. With times, returns what they are of."""
     if not settings.no_sandbox:
         try:
             ensure_optional("bubblewrap")
@@ -77,7 +78,7 @@ def _set_up(settings: Settings) -> str | None:
             raise no_sandbox("bubblewrap is not installed") from error
     if not settings.timing:
         built_harness()
-        return None
+        return prepare_estimates() if settings.estimate else None
     return gpu_name(built_harness(LIFE))
 
 

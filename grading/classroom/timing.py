@@ -1,16 +1,32 @@
-"""`--timing`: runs the lessons that passed on the GPU, one at a time, beside the solutions."""
+"""`--timing` and `--estimate`: times for the lessons that passed, beside the solutions'."""
 
 from collections.abc import Sequence
 
 from grading.classroom.gradebook import Grade
 from grading.classroom.jobs import Grader, GraderFailedError, Job
-from grading.classroom.measure import WORKLOAD
+from grading.classroom.measure import ESTIMATED_WORKLOAD, WORKLOAD
 from grading.classroom.results import GpuRun
 from grading.classroom.verdict import Timing
 from grading.lessons.manifest import Lesson
+from grading.profile.programs import required_toolkit
+from grading.system.cores import usable_cores
 from grading.system.errors import CourseError
 from grading.toolchain.cuda_tools import find_cuda_tools
 from grading.toolchain.harness import Harness
+from grading.toolchain.ptx import build_for_lessons
+
+# In place of a GPU's name.
+ESTIMATED = "Estimated for an H100, not measured"
+
+
+def prepare_estimates() -> str:
+    """Refuses a machine that has no nvcc."""
+    build_for_lessons(required_toolkit(), profiled=True)
+    return ESTIMATED
+
+
+def _description(gpu: str) -> str:
+    return f"{gpu}: {ESTIMATED_WORKLOAD}" if gpu == ESTIMATED else f"{gpu}, {WORKLOAD}"
 
 
 def gpu_name(harness: Harness) -> str:
@@ -44,19 +60,24 @@ def _passes(grades: Sequence[Grade]) -> list[tuple[Grade, Job]]:
 
 def _timings(grader: Grader, gpu: str, jobs: set[Job]) -> dict[Job, Timing]:
     timings = {}
+    estimates = gpu == ESTIMATED
 
     def time_one(job: Job) -> None:
         key = _key(grader, gpu, job)
         try:
-            timing = grader.store.recall(key, Timing) or Timing(**grader.ask(job, "time"))
+            timing = grader.store.recall(key, Timing) or Timing(
+                **grader.ask(job, "estimate" if estimates else "time")
+            )
         except GraderFailedError as error:
-            timing = Timing(problem=f"the grader failed: {error}")
+            timing = Timing(problem=f"the grader failed: {error}", estimated_for="H100" * estimates)
         # A failure may be the GPU's, which could be busy or full, so it is tried again next time.
         if not timing.problem:
             grader.store.record(key, timing)
         timings[job] = timing
 
-    grader.run(sorted(jobs), time_one, at_a_time=1, label="Timing")
+    # Two measurements would slow each other down.
+    at_a_time, label = (usable_cores(), "Estimating") if estimates else (1, "Timing")
+    grader.run(sorted(jobs), time_one, at_a_time=at_a_time, label=label)
     return timings
 
 
@@ -74,7 +95,9 @@ def time_class(
     timings = _timings(grader, gpu, {job for _, job in entries})
     for grade, job in entries:
         grade.timings[job.lesson] = timings[job]
-    return GpuRun(f"{gpu}, {WORKLOAD}", {job.lesson: time for job, time in reference.items()})
+    return GpuRun(
+        _description(gpu), {job.lesson: time for job, time in reference.items()}, gpu == ESTIMATED
+    )
 
 
 def recall_timings(
@@ -89,4 +112,7 @@ def recall_timings(
         if timing := recalled(job):
             grade.timings[job.lesson] = timing
     solutions = {job.lesson: time for job in _solutions(grader, lessons) if (time := recalled(job))}
-    return GpuRun(f"{gpu}, {WORKLOAD}, from the last run with --timing", solutions)
+    flag = "--estimate" if gpu == ESTIMATED else "--timing"
+    return GpuRun(
+        f"{_description(gpu)}, from the last run with {flag}", solutions, gpu == ESTIMATED
+    )

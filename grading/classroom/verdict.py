@@ -29,7 +29,8 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Timing:
-    """One file's run on a GPU: its time for a generation, or else what went wrong."""
+    """One file's time for a generation on a GPU, or else what went wrong."""
 
     milliseconds: float | None = None
     problem: str = ""
+    estimated_for: str = ""  # The GPU, if nothing was measured.

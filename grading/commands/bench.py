@@ -38,7 +38,7 @@ def _recorded(form: str | None) -> str:
 
 def _own_options(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    for option in ("--html", "--save", "--format"):
+    for option in ("--html", "--save", "--format", "--estimate-for"):
         parser.add_argument(option, nargs="?")  # `life` explains a missing value.
     return parser.parse_known_args(arguments)[0]
 
@@ -60,6 +60,10 @@ def _measure_and_report(arguments: list[str], page: Path) -> int:
 
 def _run(options: argparse.Namespace) -> int:
     files = _own_options(options.arguments)
+    if files.estimate_for is not None:
+        from grading.profile.gpus import find_gpu  # Other commands need not wait for it.
+
+        find_gpu(files.estimate_for)
     if "--recorded" in options.arguments:
         if files.html is not None or files.save is not None:
             raise CourseError("--recorded measures nothing, so there is nothing to save or draw")

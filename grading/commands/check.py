@@ -11,7 +11,7 @@ from grading.toolchain.cuda_tools import find_cuda_tools
 from grading.toolchain.harness import built_harness
 from grading.verdicts import report
 from grading.verdicts.check import DEFAULT_SEED
-from grading.verdicts.checkout import CheckoutGrader, Graded
+from grading.verdicts.checkout import CheckoutGrader, Graded, work_dir
 from grading.verdicts.debrief import debrief
 from grading.verdicts.results import LessonResult
 
@@ -34,6 +34,9 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--gpu-sanitize", action="store_true", help="on a GPU, also run compute-sanitizer"
     )
+    parser.add_argument(
+        "--no-estimate", action="store_true", help="after a pass, do not estimate the answer's time"
+    )
 
 
 def _after(lesson: Lesson, course: list[Lesson]) -> str:
@@ -50,8 +53,10 @@ def _among_others(graded: Graded) -> str:
     return f"{text}\n" if "\n" in text else text
 
 
-def _check_alone(grader: CheckoutGrader, lesson: Lesson, course: list[Lesson]) -> LessonResult:
-    """The points are shown as soon as they are known, and what nvcc says when it arrives."""
+def _check_alone(
+    grader: CheckoutGrader, lesson: Lesson, course: list[Lesson], *, estimates: bool
+) -> LessonResult:
+    """The points are shown as soon as they are known, and what takes nvcc when it arrives."""
     style, has_begun = Style.for_output(), False
     with ProgressBar("Grading", 1) as bar:
 
@@ -61,10 +66,26 @@ def _check_alone(grader: CheckoutGrader, lesson: Lesson, course: list[Lesson]) -
             has_begun = True
 
         result = grader.grade(lesson, begin).result
-    step, after = report.mend_and(lesson, result), ""
-    if result.all_passed:
-        step, after = _after(lesson, course), "" if grader.solution else debrief(lesson, result)
-    print(report.full_report(lesson, result, step, after=after, style=style, has_begun=has_begun))
+    # Imported here, so that no verdict waits for it.
+    from grading.profile.for_check import comparison, picture_of
+
+    def show(step: str, after: str) -> None:
+        text = report.full_report(
+            lesson, result, step, after=after, style=style, has_begun=has_begun
+        )
+        print(text, flush=True)
+
+    picture = picture_of(
+        lesson, result, work_dir(lesson, "solution" if grader.solution else "student")
+    )
+    if not result.all_passed:
+        show(report.mend_and(lesson, result), picture)
+    elif grader.solution:
+        show(_after(lesson, course), "")
+    else:
+        show("", debrief(lesson, result))
+        speed = comparison(grader.harness, lesson) if estimates else ""
+        print(f"\n{report.ending(speed, _after(lesson, course), style)}")
     return result
 
 
@@ -78,7 +99,8 @@ def _run(options: argparse.Namespace) -> int:
         harness, find_cuda_tools(harness), options.solution, options.seed, options.gpu_sanitize
     )
     if len(lessons) == 1 and not options.json:
-        return 0 if _check_alone(grader, lessons[0], course).all_passed else 1
+        result = _check_alone(grader, lessons[0], course, estimates=not options.no_estimate)
+        return 0 if result.all_passed else 1
     results = []
     for graded in grader.grade_all(lessons):
         results.append(graded.result)

@@ -1,7 +1,6 @@
 """`./course exec`: runs any CUDA program, and checks it, with no GPU."""
 
 import argparse
-import functools
 import os
 import signal
 import sys
@@ -10,6 +9,7 @@ from typing import NoReturn
 
 from grading.command import Commands, add_program_command, positive_integer
 from grading.programs import executors
+from grading.programs.options import add_program_options, program_of
 from grading.programs.program import Program
 from grading.setup import ensure_built
 from grading.system.errors import CourseError
@@ -25,12 +25,8 @@ def register(commands: Commands) -> None:
         summary="Run and check a CUDA program of your own. Its arguments go after --.",
         example="./course exec main.cu kernels.cu -I include -DTILE=32 -- 1024",
     )
+    add_program_options(parser)
     add = parser.add_argument
-    add("files", nargs="+", type=Path, metavar="FILE", help=".cu and .cpp files")
-    add_many = functools.partial(add, action="append", default=[])
-    add_many("-I", dest="folders", type=Path, metavar="DIR", help="look for headers there")
-    add_many("-D", dest="macros", metavar="NAME[=VALUE]", help="define a macro")
-    add_many("--nvcc", metavar="FLAG", help="one more flag, as in --nvcc=-std=c++20")
     add("--gpu", action="store_true", help="run on a real GPU, with no checks")
     add("--unchecked", action="store_true", help="check no access to memory, and use all cores")
     add(
@@ -55,14 +51,7 @@ def _runnable(program: Program, options: argparse.Namespace) -> executors.Runnab
 
 
 def _run(options: argparse.Namespace) -> NoReturn:
-    program = Program(
-        tuple(options.files),
-        tuple(options.folders),
-        tuple(options.macros),
-        tuple(options.nvcc),
-        checked=not options.unchecked,
-    )
-    program.check()
+    program = program_of(options, checked=not options.unchecked)
     if options.json and options.json.suffix != ".json":
         raise CourseError(f"--json takes a file whose name ends in .json, unlike {options.json}")
     runnable = _runnable(program, options)

@@ -51,6 +51,7 @@ def register(commands: Commands) -> None:
         "--jobs", type=positive_integer, default=usable_cores(), metavar="N", help="files at a time"
     )
     add("--timing", action="store_true", help="also run and time passing lessons on the GPU")
+    add("--estimate", action="store_true", help="the same with no GPU, by estimates for an H100")
     add("--no-sandbox", action="store_true", help="run submissions with all your own access")
     add(
         "--plain-names",
@@ -84,6 +85,8 @@ def _run(options: argparse.Namespace) -> int:
 
     if (options.slurm_tasks or options.slurm_option) and not options.slurm:
         raise CourseError("--slurm-tasks and --slurm-option need --slurm")
+    if options.timing and options.estimate:
+        raise CourseError("give --timing or --estimate: one ranking cannot hold both")
     if options.slurm and options.timing:
         raise CourseError(
             "times compare only on one GPU: grade with --slurm first, then run the same command "

@@ -1,9 +1,12 @@
 """`./course starters`: for maintainers, keeps what is made from the solutions true to them."""
 
 import argparse
+import json
+import math
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from grading.command import Commands, add_command
@@ -16,10 +19,12 @@ from grading.lessons.starter import (
     starter_text,
 )
 from grading.system import paths
+from grading.system.cores import usable_cores
 from grading.system.errors import CourseError
 from grading.system.files import write_together
 from grading.toolchain.cuda_tools import CudaTools
 from grading.toolchain.harness import built_harness
+from grading.toolchain.ptx import find_toolkit
 from grading.verdicts.checkout import CheckoutGrader
 from grading.verdicts.debrief import counts_file, recorded_counts
 from grading.verdicts.results import Status
@@ -32,7 +37,7 @@ def register(commands: Commands) -> None:
         "starters",
         _run,
         summary="For maintainers: make the starters in lessons/ from the solutions, "
-        "and record the solutions' counts.",
+        "and record the solutions' counts and estimates.",
         example="./course starters --check",
     )
     parser.add_argument("--check", action="store_true", help="only say which ones have drifted")
@@ -63,6 +68,29 @@ def _drifted_records(lessons: list[Lesson]) -> dict[Path, bytes]:
     return {file: due[file] for file in due if not file.exists() or file.read_bytes() != due[file]}
 
 
+def _drifted_estimates(lessons: list[Lesson]) -> dict[Path, bytes]:
+    # Imported here, so that other commands do not wait for it.
+    from grading.profile.for_check import estimate_file, estimate_of, recorded_estimate
+
+    harness = built_harness()
+    solved = [lesson for lesson in lessons if lesson.uses_cuda and lesson.solution_file.exists()]
+    if not (solved and harness.use_nvcc and (toolkit := find_toolkit())):
+        print("The solutions' estimates need nvcc, and were left as they are.", file=sys.stderr)
+        return {}
+
+    def drift_of(lesson: Lesson) -> dict[Path, bytes]:
+        file = estimate_file(lesson)
+        due = recorded_estimate(estimate_of(harness, toolkit, lesson, solution=True))
+        kept = json.loads(file.read_bytes()) if file.exists() else {}
+        # Another nvcc makes slightly other code.
+        if all(math.isclose(kept.get(key, 0), us, rel_tol=0.1) for key, us in due.items()):
+            return {}
+        return {file: f"{json.dumps(due)}\n".encode()}
+
+    with ThreadPoolExecutor(usable_cores()) as pool:
+        return {file: due for one in pool.map(drift_of, solved) for file, due in one.items()}
+
+
 def _run(options: argparse.Namespace) -> int:
     lessons = load_lessons()
     drifted = {}
@@ -75,7 +103,7 @@ def _run(options: argparse.Namespace) -> int:
             raise CourseError(f"{file} has changes that git does not hold; add or remove it first")
         drifted[own] = starter.encode()
     # The records come first: by them the next run knows a starter as its own.
-    drifted = _drifted_records(lessons) | drifted
+    drifted = _drifted_records(lessons) | _drifted_estimates(lessons) | drifted
     if not options.check:
         write_together(drifted)
     for file in map(paths.shown, drifted):

@@ -1,6 +1,9 @@
 """Builds HTML in which every plain string is escaped, so that a student's text stays text."""
 
+import base64
+import hashlib
 import html
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,10 +20,10 @@ class Markup:
 Content: TypeAlias = str | Markup
 
 _STYLE = Path(__file__).with_name("page.css")
-_HEAD = Markup(
+_HEAD = (
     '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
     '<meta http-equiv="Content-Security-Policy" '
-    "content=\"default-src 'none'; style-src 'unsafe-inline'\">"
+    "content=\"default-src 'none'; style-src 'unsafe-inline'{}\">"
 )
 
 
@@ -48,9 +51,20 @@ def row(*cells: Content, class_: str = "") -> Markup:
     return tag("tr", *(tag("td", cell) for cell in cells), class_=class_)
 
 
-def page(title: str, *content: Content, more_styles: Sequence[Path] = ()) -> str:
-    """A whole document, which may run no script and fetch nothing."""
+def data_block(name: str, data: object) -> Markup:
+    """JSON for the page's script, under an id. No text in it can end the element."""
+    text = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
+    return tag("script", Markup(text), type="application/json", id=name)
+
+
+def page(
+    title: str, *content: Content, more_styles: Sequence[Path] = (), scripts: Sequence[Path] = ()
+) -> str:
+    """A whole document, which may fetch nothing, and run no script but these."""
+    code = "".join(script.read_text("utf-8") for script in scripts)
+    digest = base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
+    policy = Markup(_HEAD.format(f"; script-src 'sha256-{digest}'" if code else ""))
     style = Markup("".join(sheet.read_text("utf-8") for sheet in (_STYLE, *more_styles)))
-    head = tag("head", _HEAD, tag("title", title), tag("style", style))
-    body = tag("body", tag("h1", title), *content)
+    head = tag("head", policy, tag("title", title), tag("style", style))
+    body = tag("body", tag("h1", title), *content, tag("script", Markup(code)) if code else "")
     return f"<!doctype html>\n{tag('html', head, body, lang='en').source}\n"

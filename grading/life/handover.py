@@ -44,6 +44,7 @@ class BuiltLesson:
     problem: str = ""
     checked: str = ""
     features: tuple[str, ...] = ()
+    profiled: str = ""
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,34 @@ def build_lesson(
         return replace(entry, problem=f"not built, because {fault}")
 
 
+def _with_profiled(
+    harness: Harness, candidates: list[Candidate], built: list[BuiltLesson]
+) -> list[BuiltLesson]:
+    """Builds for an estimate whatever there is no GPU to time."""
+    wanted = [entry for entry in built if entry.runs_on == "emulator" and entry.checked]
+    if not (wanted and harness.use_nvcc and (toolkit := find_toolkit())):
+        return built
+
+    def build(candidate: Candidate, entry: BuiltLesson) -> BuiltLesson:
+        if entry not in wanted:
+            return entry
+        folder = candidate.folder / Flavour.PROFILED.value
+        try:
+            worker = build_worker(
+                harness, candidate.source, Flavour.PROFILED, folder, toolkit=toolkit
+            )
+        except (BuildError, MachineError):
+            print(
+                f"course: {entry.label} gets no estimate, since nvcc did not build it",
+                file=sys.stderr,
+            )
+            return entry
+        return replace(entry, profiled=str(worker.program))
+
+    with ThreadPoolExecutor(max_workers=usable_cores()) as pool:
+        return list(pool.map(build, candidates, built))
+
+
 def _build_all(
     harness: Harness, cuda: CudaTools, candidates: list[Candidate], *, for_bench: bool
 ) -> list[BuiltLesson]:
@@ -141,6 +170,7 @@ class _LessonOptions(argparse.ArgumentParser):
         self.add_argument("--solution", action="store_true")
         self.add_argument("--cpu", action="store_true")
         self.add_argument("--experiments", action="store_true")
+        self.add_argument("--no-estimates", action="store_true")
         self.add_argument("-h", "--help", action="store_true")
 
     def error(self, message: str) -> NoReturn:
@@ -197,6 +227,7 @@ def prepare_life(command: str, arguments: list[str], *, every_lesson: bool) -> d
         built = _build_all(harness, cuda, candidates, for_bench=command == "bench")
         if command == "bench" and uses_cuda:
             environment["LIFE_CEILINGS"] = build_ceilings_program(harness, cuda)
+            built = built if options.no_estimates else _with_profiled(harness, candidates, built)
     elif command == "run" and not options.help and not options.cpu:
         built = _tuned_path()
     if not built:

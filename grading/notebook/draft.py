@@ -7,7 +7,9 @@ from grading.lessons.manifest import find_lesson, load_lessons
 from grading.lessons.starter import read_source
 from grading.life.handover import LIFE, BuiltLesson, Candidate, build_lesson
 from grading.notebook.functions import with_functions_replaced
+from grading.notebook.pictures import Pictures, pictures_of
 from grading.notebook.programs import plain_errors
+from grading.profile.pictures.scene import finding_page
 from grading.system import paths
 from grading.system.errors import CourseError
 from grading.system.files import write_if_changed
@@ -49,17 +51,27 @@ class Draft:
             print(f"{number:3}  {line}")
 
     @plain_errors()
-    def grade(self) -> None:
-        """Prints what `./course check` would say if the draft were your file."""
+    def grade(self) -> Pictures | None:
+        """Prints what `./course check` would say of the draft. A race or an overrun is drawn too."""
         harness = built_harness()
         options = CheckOptions(self._folder, cuda=find_cuda_tools(harness), shown_as="draft")
         result = check_lesson(harness, self.lesson, self._file(), options)
         if result.status is Status.NOT_STARTED:
             print(f"{self.lesson.name}: not started. The draft is the same as the starter.")
-            return
+            return None
         print(report.full_report(self.lesson, result))
         if result.all_passed and self._text() != read_source(self.lesson.student_file):
             print("\n  Next: draft.keep(). Only the file in lessons/ earns points.")
+        return (
+            Pictures(finding_page(self.lesson.name, result.finding), 640)
+            if result.finding
+            else None
+        )
+
+    @plain_errors()
+    def profile(self, *options: str) -> Pictures:
+        """The page of `./course profile`, which takes the same options."""
+        return pictures_of([self.lesson.number, "--file", self._file(), *options])
 
     @plain_errors()
     def keep(self) -> None:

@@ -1,4 +1,4 @@
-"""The three ways in which `./course exec` can run a program."""
+"""The ways in which `exec`, `profile` and `debug` can run a program."""
 
 import os
 import re
@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from grading.programs.program import Program
-from grading.programs.steps import StepError, compile_all, link, run_step
+from grading.programs.steps import StepError, compile_all, folder_for, link, run_step
 from grading.setup import ensure_built, nvidia_wheels
 from grading.system import paths
 from grading.system.errors import CourseError
 from grading.system.process import host_compiler
 from grading.toolchain import ptx
-from grading.toolchain.cuda_tools import examine_cuda
+from grading.toolchain.cuda_tools import CudaTools, examine_cuda
 from grading.toolchain.lacking import lacking_in
 
 _DRIVER = "common/emulator/cuda-emulate"
@@ -23,6 +23,10 @@ _WITHOUT_NVCC = f"""\
 course: there is no working nvcc, so the emulator runs the source. That takes one file, and the CUDA
 of the lessons: no CUB, cooperative groups, half precision, textures, graphs or inline PTX.
 {nvidia_wheels.COMMAND} lifts these limits."""
+
+_DEBUGGERS_LIMITS = """\
+The debugger runs the source, so it knows only the CUDA of the lessons: no CUB, cooperative groups,
+half precision, textures, graphs or inline PTX. ./course exec runs and checks those."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,7 @@ class Runnable:
     file: Path
     words: list[str]
     variables: dict[str, str] = field(default_factory=dict)
+    objects: Sequence[Path] = ()
 
 
 def _name(program: Program) -> list[str]:
@@ -50,11 +55,14 @@ def _in_place_of_nvlink(objects: Sequence[Path]) -> list[str]:
     return [f"-Wl,--defsym={name}=cuda_emulator_register_file" for name in names]
 
 
-def on_ptx_executor(program: Program, toolkit: ptx.Toolkit) -> Runnable:
+def on_ptx_executor(program: Program, toolkit: ptx.Toolkit, host: str = ptx.REPORTER) -> Runnable:
     """nvcc compiles it, and the emulator takes the place of NVIDIA's runtime."""
-    libraries = ptx.build_runtime(toolkit, ptx.REPORTER, ptx.LINKED_FILES)
-    exports = paths.ROOT / "common/emulator/driver/program.map"
-    flags = [*ptx.link_flags(libraries, exports, checked=program.checked), *_openmp(program)]
+    libraries = ptx.build_runtime(toolkit, host, ptx.LINKED_FILES)
+    libraries += [program.player] if program.player else []
+    flags = [
+        *ptx.link_flags(libraries, program.exports, checked=program.checked),
+        *_openmp(program),
+    ]
     try:
         objects = compile_all(toolkit.compile_command(checked=program.checked), program)
         if names := _in_place_of_nvlink(objects):
@@ -71,7 +79,7 @@ def on_ptx_executor(program: Program, toolkit: ptx.Toolkit) -> Runnable:
                 "program; docs/emulator.md lists what runs"
             ) from error
         raise
-    return Runnable(built, _name(program), {"CUDA_EMULATOR_TOOLKIT": str(toolkit.headers)})
+    return Runnable(built, _name(program), {"CUDA_EMULATOR_TOOLKIT": str(toolkit.headers)}, objects)
 
 
 def on_source_executor(program: Program) -> Runnable:
@@ -86,15 +94,43 @@ def on_source_executor(program: Program) -> Runnable:
     return Runnable(paths.build_dir() / _DRIVER, ["cuda-emulate", "run", source, *flags, "--"])
 
 
-def on_gpu(program: Program) -> Runnable:
-    """An ordinary build, with NVIDIA's runtime. Nothing is checked."""
+def for_debugger(program: Program) -> Runnable:
+    """On the source executor, whose kernels are ordinary functions to gdb."""
+    if len(program.sources) > 1 or program.nvcc_flags:
+        raise CourseError("the debugger takes one source file, and no --nvcc. #include the others")
+    ensure_built("emulator")
+    flags = [*program.preprocessor_flags, f"--compiler={host_compiler()}", "--debug"]
+    flags += [f"--library={program.player}", f"--exports={program.exports}"] * bool(program.player)
+    source = program.sources[0].absolute()
+    folder = folder_for("debug", source, flags)
+    try:
+        warnings = run_step(
+            [paths.build_dir() / _DRIVER, "build", source, "-o", "program", *flags], folder
+        )
+    except StepError as error:
+        raise CourseError(f"{error}\n{_DEBUGGERS_LIMITS}") from error
+    print(warnings, end="", file=sys.stderr)
+    return Runnable(folder / "program", _name(program))
+
+
+def gpu_tools() -> CudaTools:
+    """The course's own nvcc will do, if there is no other."""
     own = nvidia_wheels.installed_nvcc()
     if own and not shutil.which("nvcc"):
         os.environ["PATH"] += f"{os.pathsep}{own.parent}"
         os.environ["LIBRARY_PATH"] = str(own.parent.parent / "lib")
-    cuda = examine_cuda(host_compiler(), use_nvcc=True, gpu_arch="")
+    return examine_cuda(host_compiler(), use_nvcc=True, gpu_arch="")
+
+
+def on_gpu(program: Program, more_to_link: Sequence[str] = ()) -> Runnable:
+    """An ordinary build, with NVIDIA's runtime. Nothing is checked."""
+    cuda = gpu_tools()
     if cuda.gpu is None:
         raise CourseError(f"--gpu needs a GPU, but {cuda.why_no_gpu}")
     nvcc = [str(cuda.nvcc), *cuda.flags]
     objects = compile_all([*nvcc, "-O2", "-lineinfo"], program)
-    return Runnable(link(nvcc, objects, program.nvcc_flags), _name(program))
+    flags = [*program.nvcc_flags, *more_to_link]
+    if program.player:
+        flags += [f"-L{program.player.parent}", f"-l:{program.player.name}"]
+        flags += [f"-Xlinker=-rpath={program.player.parent}"]
+    return Runnable(link(nvcc, objects, flags), _name(program))

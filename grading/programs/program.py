@@ -20,6 +20,7 @@ class Program:
     macros: tuple[str, ...] = ()
     nvcc_flags: tuple[str, ...] = ()
     checked: bool = True
+    player: Path | None = None  # The library that has main(), if the source is a lesson's.
 
     @property
     def preprocessor_flags(self) -> list[str]:
@@ -27,6 +28,12 @@ class Program:
         folders = [f"-I{folder.absolute()}" for folder in self.include_folders]
         folders.append(f"-I{paths.ROOT / 'common'}")  # For the lessons' cuda/check.cuh.
         return [*folders, *(f"-D{macro}" for macro in self.macros)]
+
+    @property
+    def exports(self) -> Path:
+        """A version script: what its libraries may call."""
+        script = "worker/lesson.map" if self.player else "emulator/driver/program.map"
+        return paths.ROOT / "common" / script
 
     @property
     def links_device_code(self) -> bool:

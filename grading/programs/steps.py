@@ -41,7 +41,8 @@ class StepError(CourseError):
         self.output = output
 
 
-def _folder_for(*facts: object) -> Path:
+def folder_for(*facts: object) -> Path:
+    """The same for the same facts. Old ones are cleared away."""
     cache = paths.build_dir() / "programs"
     folder = cache / fingerprint(*facts)[:20]
     if not folder.exists():
@@ -100,7 +101,7 @@ def _dependencies(rule: Path) -> list[str]:
 
 def _compile(compiler: Sequence[str], program: Program, source: Path) -> tuple[Path, str]:
     flags = [*compiler, *program.nvcc_flags, *(["-rdc=true"] * program.links_device_code)]
-    folder = _folder_for(flags, program.preprocessor_flags, source.absolute())
+    folder = folder_for(flags, program.preprocessor_flags, source.absolute())
     unit, built = folder / f"unit_{folder.name}{source.suffix.lower()}", folder / "unit.o"
     with memo_in(folder, fingerprint(settings(), files=[Path(compiler[0])])) as memo:
         if memo.recalled is not None:
@@ -136,7 +137,7 @@ def compile_all(compiler: Sequence[str], program: Program) -> list[Path]:
 
 def link(linker: Sequence[str], objects: Sequence[Path], flags: Sequence[str]) -> Path:
     """Returns the executable."""
-    folder = _folder_for(linker, objects, flags)
+    folder = folder_for(linker, objects, flags)
     built = folder / "program"
     inputs = [*objects, *(Path(flag) for flag in flags if flag.endswith(".so"))]
     with memo_in(folder, fingerprint(files=inputs), afresh=not built.exists()) as memo:

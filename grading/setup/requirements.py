@@ -138,6 +138,13 @@ OPTIONAL = {
     "bubblewrap": Requirement(
         "bubblewrap", _program("bwrap"), "bubblewrap", "bubblewrap", "bubblewrap"
     ),
+    "gdb": Requirement(
+        "gdb, with Python",
+        lambda: _output("gdb", "-nx", "-batch", "-ex", "python print(6 * 7)") == "42\n",
+        "gdb",
+        "gdb",
+        "gdb",
+    ),
 }
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from grading.documents.text import count
-from grading.timings.columns import cells
+from grading.timings.columns import cells, estimate_mark, time_cells
 from grading.timings.figures import billions, milliseconds
 from grading.timings.layout import Layout, Table
 from grading.timings.results import CEILINGS, COUNTS, Row, Run
@@ -32,10 +32,15 @@ def _mark(row: Row) -> str:
 def times_table(run: Run) -> Table:
     """A row that has no time says why."""
     rows = [
-        [row.title + _mark(row), *(cells(_TIMES, run, row) if row.timing else [row.problem])]
+        [row.title + _mark(row) + estimate_mark(row), *time_cells(_TIMES, run, row)]
         for row in run.rows
     ]
     return Table("Times", ["Lesson", *_TIMES], rows)
+
+
+def _estimated_bounds_table(run: Run) -> Table:
+    rows = [[row.label, row.estimate.bound] for row in run.rows if row.estimate]
+    return Table("What bounds each estimate", ["Lesson", "Bound by"], rows, words=2)
 
 
 def bounds_table(run: Run) -> Table:
@@ -75,7 +80,9 @@ def _sweep_table(runs: Sequence[Run]) -> Table:
     for run in runs:
         for row in run.rows:
             rate = {run.board: billions(row.timing.rate) + _mark(row)} if row.timing else {}
-            rates.setdefault(row.label, {}).update(rate)
+            if row.estimate:
+                rate = {run.board: f"~{billions(row.estimate.rate)}"}
+            rates.setdefault(row.label + estimate_mark(row), {}).update(rate)
     boards = [run.board for run in runs]
     rows = [[name, *(own.get(one, "-") for one in boards)] for name, own in rates.items() if own]
     return Table("Gcells/s at each size", ["Lesson", *boards], rows if len(runs) > 1 else [])
@@ -103,7 +110,14 @@ def _notes(run: Run) -> Iterator[str]:
         for label, seconds in row.own_timers.items():
             plain = re.sub("[^A-Za-z0-9]", " ", label[:40])  # It is the lesson's own text.
             yield f"{row.label} times its own {plain} at {milliseconds(seconds)} ms."
-    if any(row.runs_on == "emulator" and row.counts for row in run.rows):
+    unmeasured = [row for row in run.rows if row.runs_on == "emulator" and row.counts]
+    if any(row.estimate for row in unmeasured):
+        yield "~ marks an estimate from a model of that GPU. docs/profile.md gives its errors."
+    elif unmeasured and not any(row.estimate_problem for row in unmeasured):
+        yield "With nvcc, and still no GPU, these rows get estimates: ./course setup --with nvcc"
+    for row in filter(lambda row: row.estimate_problem, unmeasured):
+        yield f"{row.label} has no estimate: {row.estimate_problem}"
+    if unmeasured:
         yield "For times recorded on an H100, not on this machine: ./course bench --recorded"
 
 
@@ -115,6 +129,7 @@ def _one_size(run: Run, layout: Layout) -> list[str]:
         layout.table(times_table(run)),
         "\n".join(map(layout.text, _notes(run))),
         *layout.titled(bounds_table(run), ceilings_table(run), outside_table(run)),
+        *layout.titled(_estimated_bounds_table(run)),
     ]
 
 

@@ -48,3 +48,23 @@ _CELLS: dict[str, Callable[[Run, Row], str]] = {
 def cells(headings: Iterable[str], run: Run, row: Row) -> list[str]:
     """One for each heading."""
     return [_CELLS[heading](run, row) for heading in headings]
+
+
+def time_cells(headings: Iterable[str], run: Run, row: Row) -> list[str]:
+    """A measured time, or an estimate with ~ before each figure, or else why there is neither."""
+    if (estimate := row.estimate) is None:
+        return cells(headings, run, row) if row.timing else [row.problem]
+    figures = {
+        "Generation ms": milliseconds(estimate.whole),
+        "Kernel ms": milliseconds(estimate.kernels),
+        "Transfer ms": milliseconds(estimate.transfers or None),
+        "Gcells/s": billions(estimate.rate),
+        "Speed-up": factor(run.estimated_speed_up(row)),
+    }
+    marked = {heading: f"~{figure}" for heading, figure in figures.items() if figure != "-"}
+    return [(marked | {"Bound by": estimate.bound}).get(heading, "-") for heading in headings]
+
+
+def estimate_mark(row: Row) -> str:
+    """It follows the row's name."""
+    return f" [estimated: {row.estimate.gpu}]" if row.estimate else ""

@@ -58,6 +58,8 @@ def _record(entry: Entry) -> dict[str, object]:
         "gpu": run.gpu or None,
         "cuda": run.cuda or None,
         "course_version": run.course_version,
+        "estimated_for": row.estimate and row.estimate.gpu,
+        "estimated_seconds_per_generation": row.estimate and row.estimate.whole,
     }
 
 

@@ -50,12 +50,18 @@ class Span:
 
 @dataclass(frozen=True)
 class Timeline:
-    """In seconds if it was `measured`, and else in the steps of a model."""
+    """In seconds if it was `measured` or `estimated`, and else in the steps of a model."""
 
     measured: bool
     generations: int
     operations: int
     spans: tuple[Span, ...]
+    estimated: bool = False
+
+    @property
+    def is_in_seconds(self) -> bool:
+        """Or else it shows only an order."""
+        return self.measured or self.estimated
 
 
 @dataclass(frozen=True)
@@ -79,6 +85,18 @@ class Timing:
 
 
 @dataclass(frozen=True)
+class Estimate:
+    """Like a Timing, but from a model of the `gpu`."""
+
+    gpu: str
+    whole: float
+    kernels: float
+    transfers: float
+    bound: str
+    rate: float
+
+
+@dataclass(frozen=True)
 class Row:
     """One lesson, one variant of it, or the CPU engine. `problem` says why there is no timing."""
 
@@ -97,6 +115,8 @@ class Row:
     counted_on: str  # In words.
     outside: dict[str, float]  # What is measured apart from the generations.
     own_timers: dict[str, float]
+    estimate: Estimate | None = None
+    estimate_problem: str = ""
 
     @property
     def subject(self) -> str:
@@ -148,3 +168,8 @@ class Run:
         """Over the first row that has a time."""
         first = next((each.timing for each in self.rows if each.timing), None)
         return row.timing.rate / first.rate if row.timing and first else None
+
+    def estimated_speed_up(self, row: Row) -> float | None:
+        """Over the first row that has a time or an estimate."""
+        first = next(filter(None, (each.timing or each.estimate for each in self.rows)), None)
+        return row.estimate.rate / first.rate if row.estimate and first else None

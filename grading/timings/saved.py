@@ -13,6 +13,7 @@ from grading.timings.results import (
     COUNTS,
     OUTSIDE,
     SPAN_KINDS,
+    Estimate,
     Row,
     Run,
     Span,
@@ -131,6 +132,14 @@ def _timing(fields: _Fields, cells: int) -> Timing:
     )
 
 
+def _estimate(fields: _Fields, cells: int) -> Estimate:
+    whole = fields.number("estimated_seconds_per_generation", _SMALLEST)
+    parts = (fields.number(f"estimated_{part}_seconds") for part in ("kernel", "transfer"))
+    kernels, transfers = parts
+    gpu, bound = fields.text("estimated_for"), fields.text("estimated_bound")
+    return Estimate(gpu, whole, kernels, transfers, bound, cells / whole)
+
+
 def _counted_on(fields: _Fields) -> str:
     width, height = (fields.whole_if_any(f"counted_{side}") for side in ("width", "height"))
     generations = fields.whole_if_any("counted_generations") or 1
@@ -163,6 +172,8 @@ def _row(fields: _Fields, cells: int) -> Row:
         counted_on=_counted_on(fields),
         outside=fields.numbers_among(OUTSIDE),
         own_timers=_own_timers(fields) if fields.has("own_timers") else {},
+        estimate=_estimate(fields, cells) if problem and fields.has("estimated_for") else None,
+        estimate_problem=fields.text_if_any("estimate_problem"),
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from grading.timings.columns import cells
+from grading.timings.columns import cells, estimate_mark, time_cells
 from grading.timings.figures import billions, factor
 from grading.timings.layout import Table
 from grading.timings.lineup import Comparison, Entry, Lineup
@@ -48,7 +48,8 @@ def _side_by_side_cells(comparison: Comparison, entry: Entry | None) -> list[str
     if entry is None:
         return ["-", "-"]
     if entry.row.timing is None:
-        return ["not timed", "-"]
+        estimate = entry.row.estimate
+        return [f"estimated {billions(estimate.rate)}" if estimate else "not timed", "-"]
     speed = "~" * entry.within_spread + factor(entry.speed)
     return [billions(entry.row.timing.rate) + comparison.marks(entry), speed]
 
@@ -71,8 +72,8 @@ def timing_table(comparison: Comparison, lineup: Lineup) -> Table:
     rows = []
     for entry in lineup.entries:
         *names, last = _names(comparison, entry)
-        own = cells(figures, entry.run, entry.row) if entry.row.timing else [entry.row.problem]
-        rows.append([*names, last + comparison.marks(entry), *own])
+        last += comparison.marks(entry) + estimate_mark(entry.row)
+        rows.append([*names, last, *time_cells(figures, entry.run, entry.row)])
     header = [*_names(comparison), *figures]
     table = Table(f"Times{_at(lineup)}", header, rows, len(_names(comparison)))
     return _without_empty_columns(table)

@@ -28,12 +28,13 @@ def time_running(spans: Sequence[Span], at_once: int = 1) -> float:
     return total
 
 
-def _summary(timeline: Timeline, length: float) -> Markup:
+def shares(timeline: Timeline, length: float) -> Markup:
+    """How much of it is copying, computing and both."""
     spans = timeline.spans
     overlap = time_running(spans, at_once=2)
     copies = [span for span in spans if span.kind in ("upload", "download")]
     kernels = [span for span in spans if span.kind == "kernel"]
-    if timeline.measured:
+    if timeline.is_in_seconds:
         times = {"copying": time_running(copies), "computing": time_running(kernels)}
         times |= {"overlapped": overlap, "idle": max(length - time_running(spans), 0)}
         figures = [(percent(time / length), name) for name, time in times.items()]
@@ -60,7 +61,8 @@ def _time_axis(seconds: float, y: float) -> Iterator[Markup]:
     yield svg.text(_LEFT - 16, y + 14, unit, "end faint small")
 
 
-def _drawing(timeline: Timeline, length: float) -> Markup:
+def lanes(timeline: Timeline, length: float) -> Markup:
+    """The drawing itself."""
     streams = sorted({span.stream for span in timeline.spans})
     lane = min(_TALLEST_LANE, _ALL_LANES / len(streams))
     tops = {stream: index * lane for index, stream in enumerate(streams)}
@@ -73,13 +75,15 @@ def _drawing(timeline: Timeline, length: float) -> Markup:
     for span in sorted(timeline.spans, key=lambda span: span.start - span.end):
         x, width = _LEFT + span.start * scale, (span.end - span.start) * scale
         name, top = SPAN_KINDS[span.kind], tops[span.stream]
-        tip = f"{name}, {milliseconds(span.end - span.start)} ms" if timeline.measured else name
+        tip = (
+            f"{name}, {milliseconds(span.end - span.start)} ms" if timeline.is_in_seconds else name
+        )
         drawn = max(width - _THINNEST_SPAN, _THINNEST_SPAN)  # A gap shows where one ends.
         shapes.append(svg.box(x, top, drawn, lane * 0.85, span.kind, tip))
         if width >= _SPAN_FOR_A_NAME and lane == _TALLEST_LANE:
             shapes.append(svg.text(x + width / 2, top + lane * 0.43, span.kind, "middle small on"))
     bottom = lane * len(streams)
-    if timeline.measured:
+    if timeline.is_in_seconds:
         shapes += _time_axis(length, bottom)
     else:
         shapes.append(svg.text(_LEFT, bottom + 10, "order only, not time →", "faint small"))
@@ -97,7 +101,7 @@ def timeline_card(title: str, timeline: Timeline, board: str) -> Markup:
     return tag(
         "article",
         tag("h3", title, tag("span", badge, class_=f"badge {badge}")),
-        _summary(timeline, length),
-        _drawing(timeline, length),
+        shares(timeline, length),
+        lanes(timeline, length),
         tag("p", f"{shown} {source}.", class_="quiet"),
     )

@@ -18,6 +18,8 @@ from grading.toolchain.nvcc import Nvcc, TooOldError, TrialError, settings
 
 RUNTIME = "common/emulator/ptx/libcuda_ptx_emulator.so"
 REPORTER = "common/emulator/ptx/libcuda_ptx_reporter.so"
+PROFILER = "common/emulator/profile/libcuda_profiler.so"
+PLAYER = "common/worker/liblife_player.so"
 LINKED_FILES = "common/emulator/ptx/liblinked_files.a"
 WORKER = "common/worker/liblife_ptx_worker.so"
 
@@ -108,7 +110,14 @@ def copy_api_headers(toolkit: Toolkit) -> None:
 
 
 def build_runtime(toolkit: Toolkit, host: str, *other_targets: str) -> list[Path]:
-    """Builds the runtime against this Toolkit's headers. `host` is REPORTER or WORKER."""
+    """Builds the runtime against this Toolkit's headers. `host` is REPORTER, PROFILER or WORKER."""
     copy_api_headers(toolkit)
     ensure_built(host, *other_targets)
     return [paths.build_dir() / host, paths.build_dir() / RUNTIME]
+
+
+def build_for_lessons(toolkit: Toolkit, *, profiled: bool) -> list[Path]:
+    """The libraries that a lesson's file is linked with."""
+    if not profiled:
+        return build_runtime(toolkit, WORKER)
+    return [*build_runtime(toolkit, PROFILER, PLAYER), paths.build_dir() / PLAYER]

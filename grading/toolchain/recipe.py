@@ -28,6 +28,7 @@ class Flavour(Enum):
     CHECKED = "checked"  # On the emulator, with diagnosis. Points come from this.
     FAST = "fast"  # On the emulator, optimised.
     PTX = "ptx"  # With nvcc, for the emulator's second executor, where the first lacks something.
+    PROFILED = "profiled"  # The same, but optimised, and with a profiler in place of the worker.
     GPU = "gpu"  # With nvcc. Where there is no GPU it is only compiled.
 
 
@@ -88,10 +89,15 @@ def _build_emulated(job: _Job, *, checked: bool) -> str:
     return job.run(harness.rewriter, "build", job.file, "-o", "worker", *flags)
 
 
-def _build_from_ptx(job: _Job, toolkit: ptx.Toolkit, libraries: Sequence[Path]) -> str:
+def _build_from_ptx(
+    job: _Job, toolkit: ptx.Toolkit, libraries: Sequence[Path], *, optimised: bool
+) -> str:
     common = job.harness.common
-    # The checks count the source's loads and branches, and the optimiser would remove some.
-    nvcc = [*toolkit.compile_command(checked=True, optimised=False), "-std=c++17", f"-I{common}"]
+    nvcc = [
+        *toolkit.compile_command(checked=True, optimised=optimised),
+        "-std=c++17",
+        f"-I{common}",
+    ]
     messages = job.run(*nvcc, "--extended-lambda", "-c", job.file, "-o", "lesson.o")
     flags = ptx.link_flags(libraries, common / "worker/lesson.map", checked=True)
     job.run(job.harness.compiler, "-pthread", "lesson.o", *flags, "-o", "worker")
@@ -136,16 +142,20 @@ def build_worker(
     Raises BuildError for a fault of the file, and MachineError for any other.
     The file is compiled from a copy called life.cu or life.cpp, alone in its folder, so it builds
     alike in a checkout and in a submission. `sandbox` is put before every command.
-    The flavour GPU takes `cuda`, and PTX takes `toolkit`.
+    The flavour GPU takes `cuda`, and PTX and PROFILED take `toolkit`.
     """
     content = read_lesson_file(source)
     job = _Job(harness, out_dir, f"life{source.suffix}", sandbox, cuda or CudaTools(), toolkit)
     build: Callable[[_Job], str] = _build_for_gpu
     files = build_inputs(harness, job.cuda)
     if toolkit is not None:
-        libraries = ptx.build_runtime(toolkit, ptx.WORKER)
+        # The checks count the source's loads and branches, and the optimiser would remove some.
+        optimised = flavour is Flavour.PROFILED
+        libraries = ptx.build_for_lessons(toolkit, profiled=optimised)
         files += [*libraries, toolkit.nvcc, Path(ptx.__file__)]
-        build = functools.partial(_build_from_ptx, toolkit=toolkit, libraries=libraries)
+        build = functools.partial(
+            _build_from_ptx, toolkit=toolkit, libraries=libraries, optimised=optimised
+        )
     elif flavour is not Flavour.GPU:
         build = functools.partial(_build_emulated, checked=flavour is Flavour.CHECKED)
 

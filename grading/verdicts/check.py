@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from grading.documents.text import count, printable
 from grading.lessons.manifest import Lesson
 from grading.lessons.starter import first_todo_line, is_untouched, untouched_todos
 from grading.system import paths
@@ -29,6 +30,7 @@ DEFAULT_SEED = 1
 _CHECKER_SECONDS = 1800
 _NEVER_ENDS = ("endless-loop", "timeout", "barrier-divergence")
 _NVCC_MAY_HELP = "With nvcc, the emulator can grade far more: ./course setup --with nvcc"
+_PRINTED_LINES, _PRINTED_COLUMNS = 12, 120
 _SANITIZER_TOOLS = ("memcheck", "racecheck", "initcheck", "synccheck")
 
 
@@ -57,6 +59,16 @@ class CheckOptions:
     def before_worker(self) -> Sequence[str]:
         """The command that a worker is started behind."""
         return self.sandbox if self.worker_sandbox is None else self.worker_sandbox
+
+
+def _excerpt(start: str, lines: int, run: str) -> str:
+    """A kernel prints once for each thread, and the first few lines tell as much as all."""
+    kept = start.rstrip("\n").split("\n")
+    total = max(lines, len(kept))
+    shown = [printable(line, _PRINTED_COLUMNS) for line in kept[:_PRINTED_LINES]]
+    rest = f"... and {total - len(shown):,} more. To see one thread's, test threadIdx and blockIdx first."
+    listed = "\n".join(f"  {line}" for line in [*shown, *[rest] * (total > len(shown))])
+    return f"Your code printed {count(total, 'line')} {run}:\n{listed}"
 
 
 @dataclass(frozen=True)
@@ -191,6 +203,8 @@ class _Grading:
             counts={} if failed else dict(report["counts"]),
             counted_on="" if failed else report["counted_on"],
             stalled=report["stalled"],
+            printed=self.in_users_terms(_excerpt(**report["printed"])) if report["printed"] else "",
+            finding=report["finding"],
         )
 
     def with_next_todo(self, result: LessonResult, text: str) -> LessonResult:

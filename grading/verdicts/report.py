@@ -135,12 +135,19 @@ def full_report(
         if "nvcc" in _failed_beside(result):
             paragraphs.append(f"nvcc does not compile it:\n{result.beside['nvcc'].detail}")
         paragraphs.append(_why_no_points(result))
+    if "The last that it printed" not in result.feedback:
+        paragraphs.append(result.printed)
     paragraphs += [f"Note: {note}" for note in result.notes[:2]]
     paragraphs += ["" if result.status is Status.UNDECIDED else _what_ran(lesson, result), after]
-    if next_step:
-        paragraphs.append(f"{style.strong('Next:')} {next_step}")
     start = [] if has_begun else [emulators_verdict(result, style)]
-    return "\n\n".join([*start, *map(_indented, filter(None, paragraphs))])
+    end = [ending("", next_step, style)] if next_step else []
+    return "\n\n".join([*start, *map(_indented, filter(None, paragraphs)), *end])
+
+
+def ending(remark: str, next_step: str, style: Style = PLAIN) -> str:
+    """For a report that was printed without its next step."""
+    paragraphs = filter(None, [remark, f"{style.strong('Next:')} {next_step}"])
+    return "\n\n".join(map(_indented, paragraphs))
 
 
 def as_json(results: list[LessonResult], seed: int) -> str:

@@ -65,6 +65,12 @@ class LessonResult:
     counted_on: str = ""  # The board and the generations that they come from.
     stalled: bool = False  # The clock stopped a check, which a busy machine can make it do.
     nvcc: str = ""  # Its version, if the verdict comes from its PTX.
+    printed: str = (
+        ""  # The start of what the code printed in one run, under a line that says which.
+    )
+    finding: dict[str, Any] | None = (
+        None  # The emulator's, if the failure is one that can be drawn.
+    )
 
     @classmethod
     def from_json(cls, entry: dict[str, Any]) -> "LessonResult":

@@ -47,7 +47,7 @@ foreach name : lesson_names
   test(
     name,
     find_program('../../course'),
-    args: ['check', name] + (is_dist_check ? ['--solution'] : []),
+    args: ['check', name, '--no-estimate'] + (is_dist_check ? ['--solution'] : []),
     depends: harness_targets,
     env: {'COURSE_BUILD_DIR': meson.project_build_root()},
     workdir: meson.project_source_root(),

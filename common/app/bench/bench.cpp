@@ -31,6 +31,7 @@ struct BenchOptions : Workload {
   std::vector<int> block_sizes;
   std::uint64_t device_memory = 0;
   std::string format = "table";
+  std::string estimate_for = "h100";
   std::filesystem::path save;
 
   void set_sizes(std::vector<Size> chosen) {
@@ -127,6 +128,9 @@ BenchResults measure_at(Size size, const std::vector<BuiltLesson>& lessons,
   for (std::size_t i = 0; i < lessons.size(); ++i) {
     status.set("Timing " + lessons[i].label + at_size);
     results.rows.push_back(timed_row(counted[i], lessons[i], task, options, results.gpu));
+    if (!counted[i].counted || lessons[i].profiled.empty()) continue;
+    status.set("Estimating " + lessons[i].label + at_size);
+    add_estimate(results.rows.back(), lessons[i], size, options, options.estimate_for);
   }
   status.set("Timing the built-in engine" + at_size);
   results.rows.push_back(measure_built_in_engine(task, options));
@@ -217,6 +221,9 @@ Command bench_command() {
         [=](const std::string& value) { options->block_sizes = to_block_sizes(value); }},
        {"--device-memory", "BYTES", "Lesson 11: its budget (default: a quarter of a byte a cell)",
         [=](const std::string& value) { options->device_memory = to_bytes(value); }},
+       {"--estimate-for", "GPU", "With no GPU: h100 (default), a100, rtx4090 or t4",
+        [=](const std::string& value) { options->estimate_for = value; }},
+       {"--no-estimates", "", "With no GPU, only count", for_course},
        {"--format", "FORMAT", "table (default), md, csv or json",
         [=](const std::string& value) { options->format = to_format(value); }},
        {"--save", "FILE.json", "Also keep the results, for ./course compare",

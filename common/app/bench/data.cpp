@@ -82,6 +82,18 @@ Json row_details(const BenchResults& results, const BenchRow& row) {
           {"share_of_ceiling", or_null(results.share_of_ceiling(row))}};
 }
 
+// In CSV these come last of all.
+Json estimate_data(const BenchRow& row) {
+  const Estimate estimate = row.estimate.value_or(Estimate{});
+  const auto estimated = [&](const Json& value) { return row.estimate ? value : Json(); };
+  return {{"estimated_for", estimated(estimate.gpu)},
+          {"estimated_seconds_per_generation", estimated(estimate.whole)},
+          {"estimated_kernel_seconds", estimated(estimate.kernels)},
+          {"estimated_transfer_seconds", estimated(estimate.transfers)},
+          {"estimated_bound", estimated(estimate.bound)},
+          {"estimate_problem", or_null(row.estimate_problem)}};
+}
+
 // The measured one, or else the model. It has no place in CSV.
 Json timeline_data(const BenchRow& row) {
   const bool measured = row.timing && row.timing->timeline;
@@ -137,6 +149,7 @@ Json size_data(const BenchResults& results) {
   for (const BenchRow& row : results.rows) {
     Json& entry = data["rows"].emplace_back(row_data(results, row));
     entry.update(row_details(results, row));
+    entry.update(estimate_data(row));
     entry["timeline"] = timeline_data(row);
     entry["own_timers"] = own_timers(row);
   }
@@ -172,6 +185,7 @@ std::string as_csv(const Sweep& sweep) {
       data.update(run_data(results));
       data.update(row_details(results, row));
       data.update(run_details(results));
+      data.update(estimate_data(row));
       heading.clear();
       for (const auto& [name, value] : data.items()) {
         heading += name + ',';

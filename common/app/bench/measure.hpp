@@ -24,4 +24,8 @@ BenchRow timed_row(BenchRow counted, const BuiltLesson& lesson, Task& task,
                    const Workload& workload, std::string& gpu);
 BenchRow measure_built_in_engine(Task& task, const Workload& workload);
 
+// Or the reason why there is none. `gpu` is a name in grading/profile/gpus.json.
+void add_estimate(BenchRow& row, const BuiltLesson& lesson, Size size, const Workload& workload,
+                  const std::string& gpu);
+
 }  // namespace life::app

@@ -64,6 +64,15 @@ struct Timing {
   std::optional<Timeline> timeline;
 };
 
+// In seconds, for one generation. Nothing was measured, so it never enters a Timing.
+struct Estimate {
+  std::string gpu;
+  double whole = 0;
+  double kernels = 0;
+  double transfers = 0;
+  std::string bound;
+};
+
 struct BenchRow {
   std::string name;
   std::string label;
@@ -76,6 +85,8 @@ struct BenchRow {
   std::optional<int> threads{};                  // Of a CPU row.
   std::string instruction_set{};                 // Of the built-in engine.
   std::optional<Bound> bound{};
+  std::optional<Estimate> estimate{};
+  std::string estimate_problem{};
 };
 
 // Of one board size.

@@ -140,6 +140,11 @@ void Trial::accept(worker::Reply reply) {
   const Trace& latest = last_reply_.trace;
   extend(trace_, latest);
 
+  if (const auto& printed = worker_->printed(); !printed.start.empty()) {
+    session().printout = {printed.start, printed.lines,
+                          text("on a board of ", config_.width, " x ", config_.height)};
+  }
+
   // Noted here, since a check may catch the mistake and draw its own conclusion from it.
   session().stalled |= last_reply_.outcome == Outcome::timed_out;
   if (last_reply_.outcome == Outcome::lost && session().fault.empty()) {

@@ -21,27 +21,36 @@ class Analyses final : public Observer {
     tell(bounds_);
     tell(counts_);
     tell(shared_memory_);
-    tell(races_);
-    tell(unwritten_reads_);
+    if (allocations_.tracks_contents()) {
+      tell(races_);
+      tell(unwritten_reads_);
+    }
     tell(convergence_);
     tell(doubtful_fills_);
+    if (guest_ != nullptr) [[unlikely]]
+      tell(*guest_);
   }
 
  public:
   explicit Analyses(Runtime& runtime)
-      : bounds_(runtime.program, runtime.allocations, runtime.findings),
+      : allocations_(runtime.allocations),
+        bounds_(runtime.program, runtime.allocations, runtime.findings),
         races_(runtime.allocations, runtime.streams, runtime.findings),
-        counts_(runtime.options, runtime.program, races_),
+        counts_(runtime, races_),
         shared_memory_(runtime.options, runtime.allocations, runtime.findings),
         unwritten_reads_(runtime),
         convergence_(runtime.findings),
         doubtful_fills_(runtime.findings) {}
+
+  // An observer that the hosting process brings along.
+  void add_guest(Observer& guest) { guest_ = &guest; }
 
   void on_expose(const Allocation& allocation) override {
     each([&](auto& one) { one.on_expose(allocation); });
   }
   void on_release(const Allocation& allocation) override {
     each([&](auto& one) { one.on_release(allocation); });
+    if (!allocations_.tracks_contents()) races_.on_release(allocation);  // It may have been once.
   }
   void on_access(const Access& access) override {
     each([&](auto& one) { one.on_access(access); });
@@ -85,11 +94,22 @@ class Analyses final : public Observer {
   void on_step(ThreadId thread, std::uint32_t instruction) override {
     each([&](auto& one) { one.on_step(thread, instruction); });
   }
+  void on_stretch(const Stretch& stretch) override {
+    each([&](auto& one) { one.on_stretch(stretch); });
+  }
+  void on_divergence(std::uint32_t statement) override {
+    each([&](auto& one) { one.on_divergence(statement); });
+  }
+  void on_local_access(const WarpAccess& access) override {
+    each([&](auto& one) { one.on_local_access(access); });
+  }
   void on_trace_taken(Trace& trace) override {
     each([&](auto& one) { one.on_trace_taken(trace); });
   }
 
  private:
+  const Allocations& allocations_;
+  Observer* guest_ = nullptr;
   Bounds bounds_;
   Races races_;
   Counts counts_;

@@ -37,7 +37,7 @@ void Bounds::fault_out_of_bounds(const Access& access, const Allocation& allocat
   fault(access, {shared ? "shared-out-of-bounds" : "out-of-bounds",
                  shared ? "Out of bounds in shared memory" : "Out of bounds",
                  deed(access, describe_part(allocation, access.address, access.size)), advice,
-                 story_of(allocation)});
+                 story_of(allocation), false, std::nullopt, scene_of(access, allocation)});
 }
 
 void Bounds::fault_host_memory(const Access& access, const std::string& what,

@@ -10,7 +10,7 @@ namespace cuda_emulator {
 void Counts::count(const Access& access) {
   // The only untracked memory that a kernel may use is the program's constants, and host memory
   // that was registered.
-  if (access.allocation == nullptr && program_.is_read_only(access.address)) return;
+  if (access.allocation == nullptr && runtime_.program.is_read_only(access.address)) return;
   const Space space = access.allocation != nullptr ? access.allocation->space : Space::pinned;
   const bool is_write = access.use != Use::read;
   KernelCounts& counts = *counts_;
@@ -34,7 +34,8 @@ void Counts::count(const Access& access) {
 
 void Counts::count_sectors(const Access& access) {
   const std::uint64_t warp = access.thread.warp();
-  WarpInstruction& seen = instructions_[warp << 32 | access.instruction];
+  const std::uint64_t pass = runtime_.executor().pass_of(access.thread);
+  WarpInstruction& seen = instructions_[pass ^ (warp << 32 | access.instruction)];
   const std::uint32_t request = seen.times_run[access.thread.lane()]++;
   if (request == seen.sectors_of_request.size()) {
     seen.sectors_of_request.emplace_back();

@@ -9,15 +9,15 @@
 
 #include "emulator/analysis/races.hpp"
 #include "emulator/runtime/events.hpp"
-#include "emulator/runtime/program.hpp"
+#include "emulator/runtime/runtime.hpp"
 #include "emulator/trace.hpp"
 
 namespace cuda_emulator {
 
 class Counts final : public Observer {
  public:
-  Counts(const Options& options, const Program& program, const Races& races)
-      : options_(options), program_(program), races_(races) {}
+  Counts(const Runtime& runtime, const Races& races)
+      : runtime_(runtime), options_(runtime.options), races_(races) {}
 
   void on_launch(const Launch& launch) override { counts_ = &launch.work.operation.counts; }
   void on_block_begin(const Block& block) override { accesses_.assign(block.size, 0); }
@@ -28,6 +28,7 @@ class Counts final : public Observer {
   void on_warp_access(const WarpAccess& access) override {
     if (!options_.count) return;
     for_each_lane(access.lanes, [&](std::uint32_t lane) { count(access.of(lane)); });
+    if (!instructions_.empty()) instructions_.clear();  // This was the whole request.
   }
   void on_block_barrier(const BlockBarrier& /*barrier*/) override { ++counts_->barriers; }
   void on_warp_barrier(const WarpBarrier& /*barrier*/) override { ++counts_->barriers; }
@@ -39,7 +40,8 @@ class Counts final : public Observer {
   void on_trace_taken(Trace& trace) override;
 
  private:
-  // The lanes of a warp that run one instruction for the nth time make one request together.
+  // The lanes of a warp that run one instruction in the same pass make one request together. If the
+  // executor cannot tell passes apart, those that run it for the nth time do.
   struct WarpInstruction {
     std::array<std::uint32_t, device::warp_size> times_run{};
     std::vector<std::vector<std::uintptr_t>> sectors_of_request;
@@ -48,8 +50,8 @@ class Counts final : public Observer {
   void count(const Access& access);
   void count_sectors(const Access& access);
 
+  const Runtime& runtime_;
   const Options& options_;
-  const Program& program_;
   const Races& races_;
   KernelCounts* counts_ = nullptr;
   std::vector<std::uint64_t> accesses_;  // To global memory, by each thread of the block.

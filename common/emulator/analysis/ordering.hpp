@@ -161,7 +161,7 @@ class Ordering {
   std::uint32_t last_timeline_ = 0;
   Epochs before_in_stream_;  // Of the stream's previous work, which other streams keep unsettled.
 
-  std::array<RunningBlock, device::multiprocessors * device::max_multiprocessor_blocks> blocks_;
+  std::array<RunningBlock, device::max_checked_blocks> blocks_;
   RunningBlock* running_ = nullptr;
   std::uint32_t resumed_epoch_ = 0;
   std::unordered_map<std::uint64_t, std::vector<Release>> releases_;  // By block, in this launch.

@@ -27,15 +27,16 @@ class Races::Recorder {
         settled_(order_.settled(is_shared_)) {}
 
   [[gnu::always_inline]] void read(std::size_t offset, std::size_t size, Touch touch) {
-    history_.for_each(offset, size, [&](History::Record& record, std::size_t at, std::size_t) {
-      if (!precedes(record.read, touch) &&
-          (precedes(record.other, touch) || !order_.is_of_this_launch(record.read))) {
-        record.other = record.read;
-      }
-      record.read = touch;
-      if (!touch.is_plain()) order_.acquire(touch.thread, record.write);
-      if (!precedes(record.write, touch)) check_read(record, at, touch);
-    });
+    history_.for_each(
+        offset, size, [&](History::Record& record, std::size_t at, std::size_t bytes) {
+          if (!precedes(record.read, touch) &&
+              (precedes(record.other, touch) || !order_.is_of_this_launch(record.read))) {
+            record.other = record.read;
+          }
+          record.read = touch;
+          if (!touch.is_plain()) order_.acquire(touch.thread, record.write);
+          if (!precedes(record.write, touch)) check_read(record, at, bytes, touch);
+        });
   }
 
   // changes(offset, size) says whether the write stores something new in those bytes.
@@ -124,11 +125,11 @@ class Races::Recorder {
   }
 
   [[gnu::noinline]] void check_read(const History::Record& record, std::size_t offset,
-                                    Touch touch) {
+                                    std::size_t size, Touch touch) {
     const auto comes_first = [&](Touch peer) { return precedes(peer, touch); };
     if (record.write.is_harmless || (record.write.has_peers && find_peer(offset, comes_first)))
       return;
-    races_.report(allocation_, record.write, touch);
+    races_.report(allocation_, {offset, size}, record.write, touch);
   }
 
   [[gnu::always_inline]] void overwrite(History::Record& record, std::size_t offset,
@@ -154,7 +155,7 @@ class Races::Recorder {
     const Touch* rival = std::find_if(known.begin(), known.end(), is_rival);
     if (rival == known.end())
       rival = record.write.has_peers ? find_peer(offset, is_rival) : nullptr;
-    if (rival != nullptr) races_.report(allocation_, *rival, touch);
+    if (rival != nullptr) races_.report(allocation_, {offset, size}, *rival, touch);
     if (record.write.has_peers) history_.forget_peers(offset, size);
   }
 
@@ -336,13 +337,16 @@ void Races::on_copy(const Copy& copy) {
   Recorder(*this, target).write(first, copy.size, touch_of(origin, Use::write), changes);
 }
 
-[[gnu::noinline]] void Races::report(const Allocation& allocation, Touch earlier, Touch later) {
+[[gnu::noinline]] void Races::report(const Allocation& allocation, AddressRange bytes,
+                                     Touch earlier, Touch later) {
   Kind kind = allocation.space == Space::shared ? in_shared : in_global;
   if (!order_.is_of_this_launch(earlier)) {
     kind = is_by_host(earlier) || is_by_host(later) ? with_host : between_streams;
   }
-  if (!std::exchange(reported_[kind], true))
-    findings_.add(race_of(kind, allocation, earlier, later));
+  if (std::exchange(reported_[kind], true)) return;
+  Diagnosis race = race_of(kind, allocation, earlier, later);
+  race.scene = scene_of(allocation, bytes, earlier, later);
+  findings_.add(std::move(race));
 }
 
 }  // namespace cuda_emulator

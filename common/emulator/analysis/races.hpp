@@ -71,7 +71,9 @@ class Races final : public Observer {
   void finish_write();
   void stop_if_out_of_epochs();
 
-  void report(const Allocation& allocation, Touch earlier, Touch later);
+  void report(const Allocation& allocation, AddressRange bytes, Touch earlier, Touch later);
+  Scene scene_of(const Allocation& allocation, AddressRange bytes, Touch earlier,
+                 Touch later) const;
   void report_giving_up();
   Diagnosis race_of(Kind kind, const Allocation& allocation, Touch earlier, Touch later) const;
   Diagnosis race_in_launch(bool shared, const std::string& object, Touch earlier,

@@ -142,6 +142,19 @@ Diagnosis Races::race_in_launch(bool shared, const std::string& object, Touch ea
           "Race in shared memory, " + describe(Block{launch_, block_of(later)}), both, explanation};
 }
 
+Scene Races::scene_of(const Allocation& allocation, AddressRange bytes, Touch earlier,
+                      Touch later) const {
+  Scene scene{describe(allocation), allocation.size, static_cast<std::int64_t>(bytes.begin),
+              bytes.size};
+  if (!order_.is_of_this_launch(earlier) || !order_.is_of_this_launch(later)) return scene;
+  scene.grid = launch_->work.operation.grid;
+  scene.block = launch_->work.operation.block;
+  for (const Touch touch : {earlier, later}) {
+    scene.actors.push_back({order_.span_of(touch).block, touch.thread, touch.is_write()});
+  }
+  return scene;
+}
+
 // Between operations it is the launch that is out of order, not a line inside the kernel.
 Diagnosis Races::race_of(Kind kind, const Allocation& allocation, Touch earlier,
                          Touch later) const {

@@ -82,10 +82,10 @@ class Builder {
     // GPU code reads bytes as words; nvcc's optimiser allows it and g++'s must too.
     if (!build_.checked) return {"-O3", "-fno-strict-aliasing", "-fno-semantic-interposition"};
     Words flags{"-O0",
-                "-g1",
+                build_.for_debugger ? "-g" : "-g1",
                 "-fsanitize=thread,bounds",
                 "-fsanitize-coverage=trace-pc",
-                "--param=tsan-instrument-func-entry-exit=0",
+                fmt::format("--param=tsan-instrument-func-entry-exit={:d}", build_.for_debugger),
                 "-fno-builtin-memcpy",
                 "-fno-builtin-memmove",
                 "-fno-builtin-memset",
@@ -130,6 +130,10 @@ class Builder {
     Words options{"--no-as-needed", "--version-script=" + exports, "-rpath=" + folder_of(host),
                   "-rpath=" + built, "--wrap=__assert_fail"};
     Words inputs{object_};
+    for (const std::string& library : build_.libraries) {
+      inputs.push_back(library);
+      options.push_back("-rpath=" + folder_of(library));
+    }
     if (build_.checked) {
       inputs.push_back(built + "/libcuda_hooks.a");
       // Library functions that the emulator stands in for; the mangled ones are new and delete.

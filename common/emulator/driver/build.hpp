@@ -12,11 +12,13 @@ struct Build {
   std::string source;
   std::string program;
   bool checked = true;
+  bool for_debugger = false;
   Words preprocessor_flags;
   std::string compiler = "g++";
   std::string emulator_sources = CUDA_EMULATOR_SOURCES;
   // The library that reads the findings, and may hold main(). By default it is the reporter.
   std::string host;
+  Words libraries;      // To be linked as well.
   std::string exports;  // A version script: what the host may call in the program.
   std::string cache;
   std::string temporaries;

@@ -26,6 +26,7 @@ constexpr const char* usage = R"(usage: cuda-emulate build FILE -o PROGRAM [OPTI
 
   -I FOLDER, -D NAME[=VALUE]   As for a compiler
   --unchecked                  Optimise, and watch no access to memory
+  --debug                      Describe every variable, for a debugger
   --cache FOLDER               Keep precompiled headers there
   --compiler PROGRAM           The g++ to use
   --json FILE                  For run: write the findings there too
@@ -33,6 +34,7 @@ constexpr const char* usage = R"(usage: cuda-emulate build FILE -o PROGRAM [OPTI
 
 For a process that hosts the program:
   --host LIBRARY               Link it in place of the reporter. It may hold main()
+  --library LIBRARY            Link it as well
   --exports FILE               A version script that names what the host may call
   --temporaries STEM           Name the intermediate files so
   --emulator-sources FOLDER    Where the emulator's sources are, if they have moved
@@ -63,6 +65,8 @@ Request parse(int count, char** words) {
   };
   const std::array options{option{"help", no_argument, nullptr, 'h'},
                            option{"unchecked", no_argument, nullptr, 'u'},
+                           option{"debug", no_argument, nullptr, 'g'},
+                           valued("library", 'l'),
                            valued("cache", 'c'),
                            valued("compiler", 'C'),
                            valued("json", 'j'),
@@ -82,6 +86,8 @@ Request parse(int count, char** words) {
       case 'I': build.preprocessor_flags.push_back(fmt::format("-I{}", optarg)); break;
       case 'D': build.preprocessor_flags.push_back(fmt::format("-D{}", optarg)); break;
       case 'u': build.checked = false; break;
+      case 'g': build.for_debugger = true; break;
+      case 'l': build.libraries.emplace_back(optarg); break;
       case 'c': build.cache = optarg; break;
       case 'C': build.compiler = optarg; break;
       case 'j': request.json_file = optarg; break;

@@ -47,6 +47,7 @@ struct Step {
   Row predicate;
   std::uint32_t site = 0;
   Guard guard = always;
+  std::uint32_t statement = 0;  // Among Library::statements.
 };
 
 // A variable in a thread's stack frame, or among a kernel's arguments.
@@ -78,6 +79,7 @@ struct Code {
   std::set<const SharedVariable*> shared;
   std::set<const Code*> callees;
   bool calls_through_pointers = false;
+  bool may_poll = false;  // It looks at global memory as a thread does that waits for another.
 };
 
 inline std::size_t rounded_up(std::size_t size, std::size_t unit) {

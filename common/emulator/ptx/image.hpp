@@ -11,6 +11,7 @@
 #include <tuple>
 #include <vector>
 
+#include "emulator/profiling.hpp"
 #include "emulator/ptx/code.hpp"
 #include "emulator/ptx/syntax.hpp"
 #include "emulator/ptx/texture.hpp"
@@ -40,6 +41,8 @@ class Sites {
 struct Library {
   std::deque<Module> modules;
   Sites sites;
+  bool marks_stretches = false;  // Then `statements` is kept too.
+  std::vector<PtxStatement> statements;
   std::map<const Variable*, Allocation*> managed;
   std::map<std::uint64_t, Texture> textures;     // And surfaces, by their handles.
   std::map<std::uint64_t, unsigned> conditions;  // Of graphs' conditional nodes.

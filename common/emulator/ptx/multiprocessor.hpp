@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <vector>
 
 #include "emulator/ptx/warp.hpp"
@@ -12,9 +13,6 @@ namespace cuda_emulator::ptx {
 // One block runs at a time. Only when all that are resident wait for others is another let in.
 class Multiprocessor {
  public:
-  static constexpr std::size_t max_resident =
-      device::multiprocessors * device::max_multiprocessor_blocks;
-
   void run(Grid& grid) {
     try {
       run_blocks(grid);
@@ -32,16 +30,19 @@ class Multiprocessor {
  private:
   void run_blocks(Grid& grid) {
     const std::uint64_t blocks = volume(grid.operation().grid);
+    // The runtime has seen to it that a cooperative launch fits.
+    const std::size_t max_resident = grid.workspace != 0 ? blocks : device::max_checked_blocks;
     std::vector<ResidentBlock*> running;
     std::vector<ResidentBlock*> idle;
     steps_taken_ = 0;
     do {
-      const std::uint64_t index = running.size() < max_resident ? grid.next_block++ : blocks;
-      if (index < blocks) {
+      // A block that waits may be waiting for one beyond the end of this stint.
+      const std::uint64_t end = running.empty() ? grid.end_block : blocks;
+      if (const auto index = running.size() < max_resident ? claim(grid, end) : std::nullopt) {
         if (idle.empty()) idle.push_back(&prepared(running.size(), grid));
         running.push_back(idle.back());
         idle.pop_back();
-        running.back()->start(index);
+        running.back()->start(*index);
       }
       std::erase_if(running, [&](ResidentBlock* block) {
         if (!block->run()) return false;
@@ -49,7 +50,14 @@ class Multiprocessor {
         steps_taken_ = 0;
         return true;
       });
-    } while ((!running.empty() || grid.next_block < blocks) && !grid.is_abandoned);
+    } while ((!running.empty() || grid.next_block < grid.end_block) && !grid.is_abandoned);
+  }
+
+  static std::optional<std::uint64_t> claim(Grid& grid, std::uint64_t end) {
+    for (std::uint64_t index = grid.next_block; index < end;) {
+      if (grid.next_block.compare_exchange_weak(index, index + 1)) return index;
+    }
+    return std::nullopt;
   }
 
   ResidentBlock& prepared(std::size_t slot, Grid& grid) {

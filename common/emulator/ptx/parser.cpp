@@ -224,6 +224,7 @@ class Parser {
   void statement(Function& function, std::size_t scope) {
     Statement read{
         .opcode = {}, .guard = {}, .operands = {}, .scope = scope, .location = location_};
+    read.line = in_.line();
     if (in_.accept("@")) read.guard = sum();
     read.opcode = in_.word();
     if (in_.accept(":")) return label(read.opcode, function, function.scopes[scope]);

@@ -24,6 +24,16 @@ std::vector<std::uint8_t> packed(const Code& kernel, void** arguments) {
   return bytes;
 }
 
+std::string without_pointers(const std::vector<std::uint8_t>& arguments, Allocations& allocations) {
+  std::string bytes(arguments.begin(), arguments.end());
+  for (std::size_t at = 0; at < bytes.size(); at += sizeof(void*)) {
+    std::uintptr_t address = 0;
+    std::memcpy(&address, &bytes[at], sizeof address);
+    if (allocations.find(address) != nullptr) std::memset(&bytes[at], 0, sizeof address);
+  }
+  return bytes;
+}
+
 }  // namespace
 
 PtxExecutor::PtxExecutor(Runtime& runtime) : runtime(runtime) {
@@ -66,6 +76,10 @@ const LoadedKernel& PtxExecutor::load(const Image& image, const Code& code) {
   std::set<const SharedVariable*> shared;
   for (const Code* reached : image.reached_from(code)) {
     shared.insert(reached->shared.begin(), reached->shared.end());
+    kernel.may_wait_for_blocks |= reached->may_poll;
+  }
+  if (const auto known = registers.find(code.function->name); known != registers.end()) {
+    kernel.facts.registers = known->second;
   }
   kernel.shared.assign(shared.begin(), shared.end());
   for (const SharedVariable* variable : shared) {
@@ -120,9 +134,9 @@ cudaError_t PtxExecutor::launch(const LaunchRequest& request) {
   }
   const Configuration& shape = request.configuration;
   if (request.is_cooperative && volume(shape.block) != 0) {
-    const std::size_t shared = shape.shared_bytes + kernel->facts.static_shared_bytes;
     const std::uint64_t most =
-        device::multiprocessors * resident_blocks(runtime.model, volume(shape.block), shared);
+        std::uint64_t{1} * runtime.model.multiprocessors.count *
+        resident_blocks(runtime.model, kernel->facts, volume(shape.block), shape.shared_bytes);
     if (volume(shape.grid) > most) {
       return call.refuse(
           cudaErrorCooperativeLaunchTooLarge, "invalid-launch",
@@ -173,6 +187,31 @@ void PtxExecutor::run_descendants(Image& image, const Work& ancestor, std::vecto
   }
 }
 
+void PtxExecutor::run_blocks(Grid& grid, std::uint64_t cores_wanted) {
+  cores_wanted = std::min(cores_wanted, grid.end_block - grid.next_block);
+  const std::size_t cores = grid.is_checked || cores_wanted < 2
+                                ? 1
+                                : std::min<std::uint64_t>(cores_wanted, usable_cores());
+  if (multiprocessors_.size() < cores) multiprocessors_.resize(cores);
+  std::vector<std::jthread> others;
+  for (std::size_t i = 1; i < cores; ++i)
+    others.emplace_back([&, i] { multiprocessors_[i].run(grid); });
+  multiprocessors_.front().run(grid);
+}
+
+void PtxExecutor::run_sampled(Grid& grid) {
+  while (grid.next_block < volume(grid.operation().grid) && !grid.is_abandoned) {
+    const Stint stint = sampler->next(grid.next_block);
+    grid.end_block = stint.end;
+    grid.is_checked = stint.fate == Stint::watched;
+    if (stint.fate == Stint::skipped) {
+      grid.next_block = stint.end;
+    } else {
+      run_blocks(grid, stint.cores_wanted);
+    }
+  }
+}
+
 std::vector<Child> PtxExecutor::run(Image& image, const LoadedKernel& kernel, const Launch& launch,
                                     const std::vector<std::uint8_t>& arguments,
                                     bool is_cooperative) {
@@ -187,19 +226,16 @@ std::vector<Child> PtxExecutor::run(Image& image, const LoadedKernel& kernel, co
     workspace->mark_written(0, workspace->size);
     grid.workspace = address_of(workspace->bytes);
   }
-  // Starting a thread costs as much as running a few thousand of the kernel's.
-  constexpr std::uint64_t threads_worth_a_core = 4096;
-  const std::uint64_t blocks = volume(grid.operation().grid);
-  const std::uint64_t wanted =
-      std::min(blocks, blocks * volume(grid.operation().block) / threads_worth_a_core);
-  const std::size_t cores =
-      grid.is_checked ? 1 : std::clamp<std::uint64_t>(wanted, 1, usable_cores());
-  if (multiprocessors_.size() < cores) multiprocessors_.resize(cores);
-  {
-    std::vector<std::jthread> others;
-    for (std::size_t i = 1; i < cores; ++i)
-      others.emplace_back([&, i] { multiprocessors_[i].run(grid); });
-    multiprocessors_.front().run(grid);
+  if (sampler != nullptr) {
+    sampler->begin({launch, kernel.code->function->name,
+                    without_pointers(arguments, runtime.allocations), kernel.may_wait_for_blocks,
+                    is_cooperative});
+    run_sampled(grid);
+    sampler->end();
+  } else {
+    // Starting a thread costs as much as running a few thousand of the kernel's.
+    constexpr std::uint64_t threads_worth_a_core = 4096;
+    run_blocks(grid, grid.end_block * volume(grid.operation().block) / threads_worth_a_core);
   }
   if (workspace != nullptr) runtime.allocations.release(*workspace, {});
   grid.children.insert(grid.children.end(), grid.last_children.begin(), grid.last_children.end());

@@ -12,6 +12,7 @@
 #include "emulator/ptx/image.hpp"
 #include "emulator/ptx/multiprocessor.hpp"
 #include "emulator/runtime/launch.hpp"
+#include "emulator/runtime/sampler.hpp"
 
 namespace cuda_emulator::ptx {
 
@@ -22,7 +23,8 @@ constexpr device::Model model{.count = 4,
                               .shared_bytes_on_request = 96 << 10,
                               .memory_bytes = std::size_t{8} << 30,
                               .diagnosed_memory_bytes = std::size_t{4} << 30,
-                              .honours_usual_waits = true};
+                              .honours_usual_waits = true,
+                              .multiprocessors = {.shared_bytes = 96 << 10}};
 
 // What each compiled file tells the runtime before main().
 struct Registration {
@@ -43,6 +45,7 @@ struct LoadedKernel {
   KernelFacts facts;
   std::vector<const SharedVariable*> shared;
   bool makes_calls = false;
+  bool may_wait_for_blocks = false;
 };
 
 struct LaunchRequest {
@@ -83,6 +86,8 @@ class PtxExecutor final : public Executor {
   unsigned pool_reachable_from = 0;             // A bit for each device.
   std::map<cudaArray_const_t, Texture> arrays;  // Their rows lie in ordinary device memory.
   bool is_in_callback = false;
+  Sampler* sampler = nullptr;            // With none, all blocks are treated alike.
+  std::map<std::string, int> registers;  // Of each kernel by its symbol, where ptxas has said.
 
  private:
   const Module& module_of(Registration& file);
@@ -91,6 +96,8 @@ class PtxExecutor final : public Executor {
   // Returns what the kernel has queued.
   std::vector<Child> run(Image& image, const LoadedKernel& kernel, const Launch& launch,
                          const std::vector<std::uint8_t>& arguments, bool is_cooperative);
+  void run_blocks(Grid& grid, std::uint64_t cores_wanted);
+  void run_sampled(Grid& grid);
   void run_descendants(Image& image, const Work& ancestor, std::vector<Child> children);
 
   std::deque<Image> images_;  // By device.

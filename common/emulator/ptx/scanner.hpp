@@ -42,10 +42,16 @@ class Scanner {
     return std::string(take());
   }
 
-  [[noreturn]] void fail(std::string_view wanted) const {
-    const auto line = std::count(text_.begin(), text_.begin() + end_, '\n') + 1;
+  // Of the next token.
+  int line() {
+    const auto unseen = text_.substr(counted_, end_ - counted_);
+    counted_ = end_;
+    return line_ += static_cast<int>(std::count(unseen.begin(), unseen.end(), '\n'));
+  }
+
+  [[noreturn]] void fail(std::string_view wanted) {
     throw Unsupported("PTX that has `" + std::string(token_.substr(0, 40)) + "` on line " +
-                      std::to_string(line) + ", in place of " + std::string(wanted));
+                      std::to_string(line()) + ", in place of " + std::string(wanted));
   }
 
  private:
@@ -93,6 +99,8 @@ class Scanner {
   std::string_view text_;
   std::string_view token_;
   std::size_t end_ = 0;
+  std::size_t counted_ = 0;
+  int line_ = 1;
 };
 
 }  // namespace cuda_emulator::ptx

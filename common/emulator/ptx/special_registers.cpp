@@ -6,6 +6,10 @@
 namespace cuda_emulator::ptx {
 namespace {
 
+const device::Multiprocessors& multiprocessors_of(const Warp& warp) {
+  return warp.block.grid->runtime.model.multiprocessors;
+}
+
 // There is no GPU time to give, but a kernel that waits for its clock must come to an end.
 U64 next_tick() {
   static std::atomic<U64> ticks = 0;
@@ -22,10 +26,12 @@ const std::map<std::string_view, Uniform> uniform{
     {"%ctaid", [](const Warp& warp, int axis) { return warp.block.position[axis]; }},
     {"%warpid", [](const Warp& warp, int) { return warp.index; }},
     {"%nwarpid",
-     [](const Warp&, int) -> U32 { return device::max_multiprocessor_threads / lane_count; }},
+     [](const Warp& warp, int) -> U32 { return multiprocessors_of(warp).threads / lane_count; }},
     {"%smid",
-     [](const Warp& warp, int) -> U32 { return warp.block.id.index % device::multiprocessors; }},
-    {"%nsmid", [](const Warp&, int) -> U32 { return device::multiprocessors; }},
+     [](const Warp& warp, int) -> U32 {
+       return warp.block.id.index % multiprocessors_of(warp).count;
+     }},
+    {"%nsmid", [](const Warp& warp, int) -> U32 { return multiprocessors_of(warp).count; }},
     {"%gridid", [](const Warp& warp, int) { return warp.block.grid->launch.work.number; }},
     {"%dynamic_smem_size",
      [](const Warp& warp, int) -> U32 { return warp.block.grid->launch.shared_bytes; }},

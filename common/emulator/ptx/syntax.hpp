@@ -91,6 +91,7 @@ struct Statement {
   std::vector<Operand> operands;
   std::size_t scope = 0;
   int location = -1;
+  int line = 0;  // In the text of the PTX.
 };
 
 // What stands between two braces. Scope 0 is the function's own.

@@ -29,6 +29,12 @@ bool is_last(const Statement& one) {
   return one.opcode == "exit" || one.opcode == "ret" || one.opcode == "ret.uni";
 }
 
+bool is_poll(const Statement& one) {
+  const auto has = [&](const char* word) { return one.opcode.find(word) != std::string::npos; };
+  return one.opcode.starts_with("ld.") && !has(".shared") &&
+         (has(".volatile") || has(".relaxed") || has(".acquire"));
+}
+
 class Translator {
  public:
   Translator(Image& image, Defined<Function> function, Code& code)
@@ -36,6 +42,10 @@ class Translator {
 
   void translate() {
     find_blocks();
+    if (Library& library = image_.library; library.marks_stretches) {
+      first_statement_ = library.statements.size();
+      library.statements.resize(first_statement_ + function_.statements.size());
+    }
     Successors successors(blocks());
     for (std::size_t block = 0; block + 1 < blocks(); ++block) {
       successors[block] = targets_of(last_of(block));
@@ -154,6 +164,32 @@ class Translator {
     });
   }
 
+  // An observer learns of the lanes that run a stretch, and of a branch on which they disagree.
+  void add_profile_marks(std::size_t block, std::size_t index, Names& names) {
+    const Statement& statement = function_.statements[index];
+    std::vector<PtxStatement>& all = image_.library.statements;
+    const std::uint32_t number = first_statement_ + index;
+    all[number] = {&function_.name, &statement.opcode, statement.line, site_,
+                   index == starts_[block]};
+    Instruction mark(image_, module_, names, code_, unguarded_, site_);
+    if (index == starts_[block]) {
+      const auto length = static_cast<std::uint32_t>(starts_[block + 1] - index);
+      mark.emit([=](Warp& warp, Lanes lanes) {
+        const Grid& grid = *warp.block.grid;
+        if (!grid.is_checked) return;
+        grid.runtime.observer().on_stretch({warp.block.id, warp.index, lanes, number, length});
+      });
+    }
+    if (!is_jump(statement) || !statement.guard) return;
+    if (const std::optional<Row> guard = names.find_register(statement.guard->text)) {
+      mark.emit([number, predicate = *guard](Warp& warp, Lanes lanes) {
+        const Grid& grid = *warp.block.grid;
+        const Lanes holds = grid.is_checked ? warp.lanes_where(predicate) & lanes : 0;
+        if (holds != 0 && holds != lanes) grid.runtime.observer().on_divergence(number);
+      });
+    }
+  }
+
   void add_statements(std::size_t block, Names& names) {
     if (block + 1 == blocks()) {
       return Instruction(image_, module_, names, code_, unguarded_, site_)
@@ -167,6 +203,8 @@ class Translator {
       }
       Instruction in(image_, module_, names, code_, statement, site_);
       if (index == starts_[block] && image_.options().record_paths) add_path_mark(names);
+      if (image_.library.marks_stretches) add_profile_marks(block, index, names);
+      code_.may_poll |= is_poll(statement);
       const std::size_t steps_before = code_.steps.size();
       try {
         decode(in, statement);
@@ -175,6 +213,9 @@ class Translator {
         in.emit([what = std::string(lacking.what())](Warp& warp, Lanes lanes) {
           warp.refuse(lanes, what);
         });
+      }
+      for (std::size_t step = steps_before; step < code_.steps.size(); ++step) {
+        code_.steps[step].statement = first_statement_ + index;
       }
     }
   }
@@ -188,6 +229,7 @@ class Translator {
   std::vector<bool> has_latch_;
   std::vector<bool> is_open_loop_;  // Its head has been placed, and its latch not yet.
   const Statement unguarded_;
+  std::uint32_t first_statement_ = 0;
   int location_ = -1;
   std::uint32_t site_ = device_code;
 };

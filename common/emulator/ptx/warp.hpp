@@ -60,6 +60,7 @@ struct Grid {
   std::uintptr_t workspace = 0;  // For the barrier of a cooperative launch.
   bool is_checked = runtime.is_diagnosing();
 
+  std::uint64_t end_block = volume(operation().grid);  // Of those that are to run now.
   std::atomic<std::uint64_t> next_block = 0;
   std::atomic<bool> is_abandoned = false;
   std::mutex lock{};  // For any use of the runtime that an unchecked kernel makes.
@@ -129,6 +130,7 @@ class Warp {
   Lanes active() const { return active_; }
   Lanes waiting() const { return waiting_; }
   std::uint32_t site() const { return step_->site; }
+  std::uint32_t statement() const { return step_->statement; }
   ThreadId thread(unsigned lane) const;
 
   std::uintptr_t stack_of(unsigned lane) const { return stacks_ + lane * stack_bytes_; }

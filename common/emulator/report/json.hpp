@@ -1,14 +1,54 @@
 // Findings as JSON, for other tools. docs/emulator.md describes the format.
 #pragma once
 
+#include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
 
+#include "emulator/report/layout.hpp"
 #include "emulator/report/source_lines.hpp"
 #include "emulator/trace.hpp"
 
 namespace cuda_emulator::report {
 
-std::string as_json(const std::vector<Diagnosis>& diagnoses, const SourceLines& lines);
+inline nlohmann::json as_json(const Scene& scene) {
+  using nlohmann::json;
+  json actors = json::array();
+  for (const Scene::Actor& actor : scene.actors) {
+    actors.push_back({{"block", actor.block}, {"thread", actor.thread}, {"writes", actor.writes}});
+  }
+  return {{"memory", scene.memory}, {"bytes", scene.bytes}, {"offset", scene.offset},
+          {"size", scene.size},     {"grid", scene.grid},   {"block", scene.block},
+          {"actors", actors}};
+}
+
+inline nlohmann::json as_json(const Diagnosis& diagnosis, const SourceLines& lines) {
+  using nlohmann::json;
+  json witnesses = json::array();
+  for (const Witness& witness : diagnosis.witnesses) {
+    json& entry = witnesses.emplace_back(json{{"text", witness.text}});
+    if (const std::optional<SourceLine> line = lines.innermost(witness.site)) {
+      entry.update({{"file", line->file.name}, {"line", line->number}, {"source", line->text()}});
+    }
+  }
+  json finding{{"cause", diagnosis.cause},
+               {"severity", label_of(diagnosis.severity)},
+               {"headline", diagnosis.headline},
+               {"witnesses", witnesses},
+               {"explanation", diagnosis.explanation}};
+  if (!diagnosis.scene.memory.empty()) finding["scene"] = as_json(diagnosis.scene);
+  return finding;
+}
+
+inline nlohmann::json as_json(const std::vector<Diagnosis>& diagnoses, const SourceLines& lines) {
+  nlohmann::json findings = nlohmann::json::array();
+  for (const Diagnosis& diagnosis : diagnoses) findings.push_back(as_json(diagnosis, lines));
+  return findings;
+}
+
+// A line of source can hold any bytes.
+inline std::string text_of(const nlohmann::json& data, int indent = -1) {
+  return data.dump(indent, ' ', false, nlohmann::json::error_handler_t::replace);
+}
 
 }  // namespace cuda_emulator::report

@@ -1,5 +1,7 @@
 // Hosts a program that has a main() of its own: prints each error when it is found, and
 // the notes at the end.
+#include "emulator/report/reporter.hpp"
+
 #include <unistd.h>
 
 #include <algorithm>
@@ -16,6 +18,9 @@
 #include "emulator/report/layout.hpp"
 #include "emulator/report/settings.hpp"
 #include "emulator/text.hpp"
+
+// A debugger stops here.
+extern "C" [[gnu::noinline]] void cuda_emulator_finding_shown() { asm volatile(""); }
 
 namespace cuda_emulator::report {
 namespace {
@@ -99,15 +104,21 @@ class Reporter {
            "The emulator knows the order of a GPU's work, and not how long it takes."});
     show_new_findings();
     const char* json_file = std::getenv(json_variable);
-    if (json_file != nullptr &&
-        !(std::ofstream(json_file) << as_json(findings_, lines()) << std::endl)) {
+    if (json_file != nullptr && !(std::ofstream(json_file) << document() << std::endl)) {
       std::fprintf(stderr, "cannot write %s: %s\n", json_file, std::strerror(errno));
       has_failed = true;
     }
+    if (epilogue) epilogue(trace, findings_, lines());
     return has_failed;
   }
 
+  Epilogue epilogue;
+
  private:
+  std::string document() {
+    return text_of({{"format", 1}, {"findings", as_json(findings_, lines())}}, 2);
+  }
+
   // A GPU would have begun it, and the host may have used its results too early.
   void run_what_is_left() {
     const std::vector<Operation> left = control::pending_work();
@@ -141,23 +152,35 @@ class Reporter {
   std::optional<SourceLines> lines_;
 };
 
+Reporter& the_reporter() {
+  static auto* const reporter = new Reporter;
+  return *reporter;
+}
+
 // This runs before the program's static objects are made, so the report follows their end.
 [[gnu::constructor]] void start_reporting() {
-  static auto* const reporter = new Reporter;
   control::set_options({.count = false, .doubt_fills = true});
   if (const char* steps = std::getenv(max_steps_variable))
     control::allow_steps(std::strtoull(steps, nullptr, 10));
-  control::on_error([] { reporter->show_new_findings(); });
+  control::on_error(
+      [] {
+        the_reporter().show_new_findings();
+        cuda_emulator_finding_shown();
+      },
+      std::getenv(debugger_variable) != nullptr);
   control::on_fatal_error([] {
-    reporter->finish(false);
+    the_reporter().finish(false);
     _exit(std::max(error_status(), 1));
   });
   on_exit(
       [](int status, void* /*nothing*/) {
-        if (reporter->finish(status == 0) && status == 0) _exit(error_status());
+        if (the_reporter().finish(status == 0) && status == 0) _exit(error_status());
       },
       nullptr);
 }
 
 }  // namespace
+
+void set_epilogue(Epilogue epilogue) { the_reporter().epilogue = std::move(epilogue); }
+
 }  // namespace cuda_emulator::report

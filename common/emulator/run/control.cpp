@@ -39,7 +39,8 @@ void on_fatal_error(std::function<void()> last_words) {
   if (is_instrumented()) watch_for_idle_loops();
 }
 
-void on_error(std::function<void()> report) {
+void on_error(std::function<void()> report, bool notes_too) {
+  current_runtime().findings.reports_notes_at_once = notes_too;
   current_runtime().findings.on_error = std::move(report);
 }
 

@@ -1,6 +1,7 @@
 // One run of a program that nvcc compiled: the runtime, the executor and the observers, joined.
 #include "emulator/analysis/analyses.hpp"
 #include "emulator/control.hpp"
+#include "emulator/profiling.hpp"
 #include "emulator/ptx/ptx_executor.hpp"
 #include "emulator/run/signals.hpp"
 
@@ -34,6 +35,20 @@ void control::silence_kernels() { current().executor.limits.may_print = false; }
 
 std::vector<Place> control::places_of_device_code(std::uint32_t entry) {
   return current().executor.library.sites.places_of(entry);
+}
+
+Runtime& control::start_profile(Observer& observer, Sampler& sampler,
+                                std::map<std::string, int> registers) {
+  Run& run = current();
+  run.analyses.add_guest(observer);
+  run.executor.sampler = &sampler;
+  run.executor.registers = std::move(registers);
+  run.executor.library.marks_stretches = true;
+  return run.runtime;
+}
+
+const std::vector<PtxStatement>& control::statements() {
+  return current().executor.library.statements;
 }
 
 }  // namespace cuda_emulator

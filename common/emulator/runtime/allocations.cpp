@@ -55,6 +55,7 @@ Allocation* Allocations::allocate(Space space, std::size_t size, Site site) {
   allocation.size = size;
   allocation.space = space;
   allocation.site = std::move(site);
+  if (size + device_bytes_ + host_bytes_ > most_tracked_bytes) track_contents_ = false;
   if (track_contents_) allocation.written.resize(size);
   fill_with_junk(allocation, 0, size);
   bytes_in_use(space) += size;

@@ -85,6 +85,9 @@ class Allocations {
   // Without tracking there are no margins, flags or events, and freed memory goes back at once.
   void track(bool bounds, bool contents);
   bool tracks_bounds() const { return track_bounds_; }
+  bool tracks_contents() const { return track_contents_; }
+  void stop_tracking_contents() { track_contents_ = false; }
+  std::size_t most_tracked_bytes = ~std::size_t{0};  // With more in use, contents are not tracked.
   void use_zeros_as_junk() { junk_.fill(0); }
 
   // Null if there is no room. The memory starts out as junk.

@@ -18,16 +18,16 @@ cudaDeviceProp make_properties(const Runtime& runtime) {
   device.memPitch = 0x7FFFFFFF;
   device.textureAlignment = device::pitch_alignment;
   device.sharedMemPerBlock = device::shared_bytes;
-  device.sharedMemPerBlockOptin = device.sharedMemPerMultiprocessor =
-      runtime.model.shared_bytes_on_request;
-  device.regsPerBlock = device.regsPerMultiprocessor = 64 << 10;
+  device.sharedMemPerBlockOptin = runtime.model.shared_bytes_on_request;
+  device.sharedMemPerMultiprocessor = runtime.model.multiprocessors.shared_bytes;
+  device.regsPerBlock = device.regsPerMultiprocessor = device::multiprocessor_registers;
   device.warpSize = device::warp_size;
   device.maxThreadsPerBlock = device::max_block_threads;
   std::copy(device::max_block.begin(), device::max_block.end(), device.maxThreadsDim);
   std::copy(device::max_grid.begin(), device::max_grid.end(), device.maxGridSize);
-  device.multiProcessorCount = device::multiprocessors;
-  device.maxThreadsPerMultiProcessor = device::max_multiprocessor_threads;
-  device.maxBlocksPerMultiProcessor = device::max_multiprocessor_blocks;
+  device.multiProcessorCount = runtime.model.multiprocessors.count;
+  device.maxThreadsPerMultiProcessor = runtime.model.multiprocessors.threads;
+  device.maxBlocksPerMultiProcessor = runtime.model.multiprocessors.blocks;
   device.l2CacheSize = 1 << 20;
   device.memoryBusWidth = 128;
   device.asyncEngineCount = 2;
@@ -68,6 +68,7 @@ int attribute_of(const cudaDeviceProp& device, cudaDeviceAttr attribute) {
     case cudaDevAttrComputeCapabilityMajor: return device.major;
     case cudaDevAttrComputeCapabilityMinor: return device.minor;
     case cudaDevAttrMaxSharedMemoryPerMultiprocessor:
+      return static_cast<int>(device.sharedMemPerMultiprocessor);
     case cudaDevAttrMaxSharedMemoryPerBlockOptin:
       return static_cast<int>(device.sharedMemPerBlockOptin);
     case cudaDevAttrManagedMemory: return device.managedMemory;

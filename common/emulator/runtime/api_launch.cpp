@@ -116,13 +116,17 @@ cudaError_t cuda_emulator::queue_launch(Runtime& runtime, Kernel kernel,
   });
 }
 
-// Registers, which only ptxas knows, are taken not to be the limit.
-int cuda_emulator::resident_blocks(const device::Model& model, std::size_t threads,
-                                   std::size_t shared_bytes) {
+int cuda_emulator::resident_blocks(const device::Model& model, const KernelFacts& kernel,
+                                   std::size_t threads, std::size_t dynamic_shared_bytes) {
+  const device::Multiprocessors& each = model.multiprocessors;
   const auto warps = static_cast<int>((threads + device::warp_size - 1) / device::warp_size);
-  const auto by_shared = model.shared_bytes_on_request / std::max<std::size_t>(shared_bytes, 1);
-  return std::min({device::max_multiprocessor_blocks, static_cast<int>(by_shared),
-                   device::max_multiprocessor_threads / device::warp_size / warps});
+  const std::size_t shared_bytes = kernel.static_shared_bytes + dynamic_shared_bytes;
+  const auto by_shared = each.shared_bytes / std::max<std::size_t>(shared_bytes, 1);
+  // Each of four schedulers has a quarter of the registers, and gives a thread 8 at a time.
+  const int of_a_warp = std::max((kernel.registers + 7) / 8 * 8, 8) * device::warp_size;
+  const int by_registers = device::multiprocessor_registers / 4 / of_a_warp * 4 / warps;
+  return std::min({each.blocks, static_cast<int>(by_shared), by_registers,
+                   each.threads / device::warp_size / warps});
 }
 
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
@@ -141,7 +145,7 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
                                                           int block_size, size_t shared_bytes) {
   const Call call = current_call("cudaOccupancyMaxActiveBlocksPerMultiprocessor");
   if (block_size < 1) return call.refuse_argument("A block needs a thread.");
-  shared_bytes += call.runtime.executor().facts_of(kernel).static_shared_bytes;
-  *blocks = resident_blocks(call.runtime.model, block_size, shared_bytes);
+  const KernelFacts facts = call.runtime.executor().facts_of(kernel);
+  *blocks = resident_blocks(call.runtime.model, facts, block_size, shared_bytes);
   return call.status();
 }

@@ -47,6 +47,17 @@ Site site_in(const Operation& kernel, std::uint32_t instruction) {
   return site;
 }
 
+Scene scene_of(const Access& access, const Allocation& allocation) {
+  Scene scene{describe(allocation), allocation.size,
+              static_cast<std::int64_t>(allocation.offset_of(access.address)), access.size};
+  if (const Block* block = access.thread.block) {
+    scene.grid = block->launch->work.operation.grid;
+    scene.block = block->launch->work.operation.block;
+    scene.actors = {{block->index, access.thread.in_block, access.use != Use::read}};
+  }
+  return scene;
+}
+
 std::vector<Witness> story_of(const Allocation& allocation) {
   std::vector<Witness> story;
   if (!allocation.site.empty()) story.push_back({"allocated", allocation.site});

@@ -20,6 +20,9 @@ std::string describe_part(const Allocation& allocation, std::uintptr_t address, 
 // A kernel's instruction. If that lies in a library, the launch is the author's nearest line.
 Site site_in(const Operation& kernel, std::uint32_t instruction);
 
+// It has one actor, unless the access is the host's.
+Scene scene_of(const Access& access, const Allocation& allocation);
+
 // Where it was allocated and freed, as far as that is known.
 std::vector<Witness> story_of(const Allocation& allocation);
 

@@ -78,11 +78,21 @@ struct WarpAccess {
   std::uint32_t instruction = 0;
   Allocation* allocation = nullptr;
   unsigned changing = 0;  // The lanes that stored something other than what was there.
+  std::uint32_t statement = 0;
 
   Access of(std::uint32_t lane) const {
     const ThreadId thread{block, warp * device::warp_size + lane};
     return {thread, addresses[lane], size, use, instruction, true, nullptr, allocation, manner};
   }
+};
+
+// Lanes that begin, together, some statements of PTX with no branch or label among them.
+struct Stretch {
+  const Block& block;
+  std::uint32_t warp = 0;
+  unsigned lanes = 0;
+  std::uint32_t first_statement = 0;
+  std::uint32_t statements = 0;
 };
 
 // These lanes' earlier accesses are now visible to whoever sees their next atomic or volatile
@@ -160,6 +170,11 @@ class Observer {
   virtual void on_shuffle(const Shuffle& /*shuffle*/) {}
   // A stretch of code without a branch begins. Sent only under Options::record_paths.
   virtual void on_step(ThreadId /*thread*/, std::uint32_t /*instruction*/) {}
+
+  // These three come only in a profile. Each address of local memory counts from its lane's own.
+  virtual void on_stretch(const Stretch& /*stretch*/) {}
+  virtual void on_divergence(std::uint32_t /*statement*/) {}
+  virtual void on_local_access(const WarpAccess& /*access*/) {}
 
   // The observer hands over what it has gathered since the last time.
   virtual void on_trace_taken(Trace& /*trace*/) {}

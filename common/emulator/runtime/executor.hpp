@@ -10,6 +10,7 @@ namespace cuda_emulator {
 struct KernelFacts {
   unsigned max_threads = device::max_block_threads;
   std::size_t static_shared_bytes = 0;
+  int registers = 0;  // Of each thread, if ptxas has been asked.
 };
 
 class Executor {
@@ -25,6 +26,9 @@ class Executor {
   virtual void abandon_launch() = 0;
   // NVIDIA's libraries read whole tiles, and ignore the part that lies past the data.
   virtual bool reads_junk_on_purpose(const Access& /*access*/) const { return false; }
+  // Alike for the lanes of a warp that are in the same round of each loop, inside the same calls.
+  // Only under Options::count_sectors, and only from an executor whose lanes take turns.
+  virtual std::uint64_t pass_of(ThreadId /*thread*/) const { return 0; }
   virtual KernelFacts facts_of(const void* /*kernel*/) { return {}; }
   // The __device__, __constant__ or __managed__ variable that the host names so, if it lies apart.
   virtual Allocation* variable_named(const void* /*symbol*/) { return nullptr; }

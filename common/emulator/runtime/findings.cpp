@@ -25,7 +25,8 @@ void Findings::add(Diagnosis diagnosis) {
   if (!is_new(diagnosis.cause)) return;
   causes_.push_back(diagnosis.cause);
   diagnoses_.push_back(std::move(diagnosis));
-  if (on_error && diagnoses_.back().severity != Severity::suspicion) on_error();
+  if (on_error && (reports_notes_at_once || diagnoses_.back().severity != Severity::suspicion))
+    on_error();
 }
 
 std::vector<Diagnosis> Findings::take() { return std::exchange(diagnoses_, {}); }
@@ -37,8 +38,12 @@ Diagnosis Findings::diagnose(Incident incident, Severity severity) const {
   witnesses.insert(witnesses.begin(),
                    {fmt::format("{} {}", who, incident.deed), executor_->call_stack()});
   if (!thread.is_host()) incident.headline += ", " + describe(*thread.block);
-  return {incident.cause, severity, std::move(incident.headline), std::move(witnesses),
-          std::move(incident.explanation)};
+  return {incident.cause,
+          severity,
+          std::move(incident.headline),
+          std::move(witnesses),
+          std::move(incident.explanation),
+          std::move(incident.scene)};
 }
 
 void Findings::suspect(Incident incident) {

@@ -23,6 +23,7 @@ struct Incident {
   std::vector<Witness> others{};
   bool by_hosting_process = false;
   std::optional<ThreadId> thread{};  // If it is not simply the one that is running.
+  Scene scene{};
 };
 
 class Findings {
@@ -49,6 +50,7 @@ class Findings {
   std::string hosting_process = "the runtime";
   std::function<void()> last_words;
   std::function<void()> on_error;  // For a host that reports each as it is found.
+  bool reports_notes_at_once = false;
 
  private:
   Diagnosis diagnose(Incident incident, Severity severity) const;

@@ -30,7 +30,8 @@ cudaError_t queue_launch(Runtime& runtime, Kernel kernel, const Configuration& c
                          Site site);
 
 // How many blocks one multiprocessor holds at a time.
-int resident_blocks(const device::Model& model, std::size_t threads, std::size_t shared_bytes);
+int resident_blocks(const device::Model& model, const KernelFacts& kernel, std::size_t threads,
+                    std::size_t dynamic_shared_bytes);
 
 std::optional<std::string> why_invalid(const Configuration& launch, unsigned max_threads,
                                        std::size_t shared_limit);

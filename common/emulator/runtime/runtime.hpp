@@ -48,7 +48,7 @@ class Runtime {
 
   // Whoever uses any of this holds the lock. The host's threads then count as one.
   std::recursive_mutex lock;
-  const device::Model model;
+  device::Model model;
   Program program;
   Allocations allocations{model};
   Streams streams{model.count};

@@ -147,6 +147,7 @@ class Streams {
   // Finished work is remembered only for diagnosis.
   void remember_work() { remember_ = true; }
   const Work& work(std::uint32_t number) const { return work_[number - first_number_]; }
+  std::size_t issued() const { return first_number_ - 1 + work_.size(); }
   std::uint32_t copies_between(const Moment& start, const Moment& end) const;
   std::vector<Operation> take_operations();
 

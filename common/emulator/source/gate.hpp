@@ -18,7 +18,8 @@ struct Gate {
 
 // Starts diagnosis. The gate lasts as long as the process.
 Gate* open_gate();
-void on_step(const void* return_address);
+void on_step(const void* return_address, const void* stack);
+void on_return();
 void on_access(const void* address, std::size_t size, Use use, bool must_be_aligned,
                const void* return_address);
 void on_index_outside(const char* array_type, std::int32_t index);

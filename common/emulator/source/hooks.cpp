@@ -39,7 +39,9 @@ extern "C" {
 void __tsan_init() { gate = abi::open_gate(); }
 
 void __sanitizer_cov_trace_pc() {
-  if (--gate->steps_left == 0 || gate->reports_steps) abi::on_step(__builtin_return_address(0));
+  if (--gate->steps_left == 0 || gate->reports_steps) {
+    abi::on_step(__builtin_return_address(0), __builtin_dwarf_cfa());
+  }
 }
 
 #define ACCESS_HOOKS(size)                                                   \
@@ -65,8 +67,9 @@ void __tsan_write_range(const void* address, std::size_t size) {
 void __tsan_vptr_update(const void* address, const void* /*table*/) {
   on_access(address, sizeof(void*), Use::write, __builtin_return_address(0), false);
 }
+// Only a build for a debugger calls these two.
 void __tsan_func_entry(const void* /*caller*/) {}
-void __tsan_func_exit() {}
+void __tsan_func_exit() { abi::on_return(); }
 
 // The host's atomics, as in std::shared_ptr. There is one host thread, so plain code will do.
 #define UPDATE_HOOK(bits, name, updated)                                             \

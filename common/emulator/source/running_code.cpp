@@ -29,12 +29,14 @@ void cuda_emulator::abi::on_access(const void* address, std::size_t size, Use us
   announce(current_executor(), address, size, use, must_be_aligned, return_address);
 }
 
-void cuda_emulator::abi::on_step(const void* return_address) {
-  const SourceExecutor& executor = current_executor();
+void cuda_emulator::abi::on_step(const void* return_address, const void* stack) {
+  SourceExecutor& executor = current_executor();
   if (executor.gate.steps_left == 0) executor.fault_endless();
-  const Runtime& runtime = executor.runtime;
-  runtime.observer().on_step(executor.running(), runtime.program.offset_of(return_address));
+  executor.note_step(executor.runtime.program.offset_of(return_address), address_of(stack));
 }
+
+// A store is judged once it has been made. This is the last moment at which its variables exist.
+void cuda_emulator::abi::on_return() { current_runtime().observer().on_stores_done(); }
 
 void cuda_emulator::abi::begin_atomic(void* address, std::size_t bytes, void* old) {
   SourceExecutor& executor = current_executor();

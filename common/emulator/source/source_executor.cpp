@@ -15,6 +15,10 @@ uint3 threadIdx;
 uint3 blockIdx;
 uint3 blockDim;
 uint3 gridDim;
+
+// A debugger sets the first to a block's and a thread's indices, and stops at the second.
+volatile unsigned cuda_emulator_chosen_thread[6] = {~0U};
+[[gnu::noinline]] void cuda_emulator_chosen_thread_starts() { asm volatile(""); }
 }
 
 namespace cuda_emulator {
@@ -46,6 +50,12 @@ uint3 position(std::uint64_t index, const Extent& extent) {
           static_cast<unsigned>(index / extent[0] / extent[1])};
 }
 
+bool is_chosen() {
+  const volatile unsigned* chosen = cuda_emulator_chosen_thread;
+  return blockIdx.x == chosen[0] && blockIdx.y == chosen[1] && blockIdx.z == chosen[2] &&
+         threadIdx.x == chosen[3] && threadIdx.y == chosen[4] && threadIdx.z == chosen[5];
+}
+
 }  // namespace
 
 SourceExecutor::SourceExecutor(Runtime& runtime)
@@ -75,7 +85,7 @@ void SourceExecutor::run(const Launch& launch, const KernelBody& body) {
     threads_[i].index = position(i, operation.block);
   }
   gate.own_stack = stacks_;
-  gate.reports_steps = runtime.options.record_paths;
+  gate.reports_steps = runtime.options.record_paths || runtime.options.count_sectors;
   for (; block_.index < volume(operation.grid) && runtime.findings.device_works(); ++block_.index) {
     blockIdx = position(block_.index, operation.grid);
     run_block();
@@ -118,6 +128,8 @@ void SourceExecutor::start(boost::context::fiber& fiber) {
         // Each thread may change its arguments, so each gets a copy, made byte by byte as on a GPU.
         alignas(64) std::array<std::uint8_t, max_argument_bytes> arguments;
         std::memcpy(arguments.data(), body_->arguments.data(), body_->arguments.size());
+        running_->passes.start();
+        if (is_chosen()) cuda_emulator_chosen_thread_starts();
         body_->run(arguments.data());
         runtime.observer().on_stores_done();
         running_->state = Thread::State::finished;

@@ -28,12 +28,19 @@ class SourceExecutor final : public Executor {
   ThreadId running() const override { return running_ != nullptr ? running_->id : ThreadId{}; }
   Site call_stack() const override { return runtime.program.here(); }
   void abandon_launch() override;
+  std::uint64_t pass_of(ThreadId thread) const override {
+    return threads_[thread.in_block].passes.digest();
+  }
 
   void run(const Launch& launch, const KernelBody& body);
   // The running thread, for `what`, which only a kernel may call.
   Thread& kernel_thread(const char* what) {
     if (running_ == nullptr) fault_outside_kernel(what);
     return *running_;
+  }
+  void note_step(std::uint32_t address, std::uintptr_t stack) {
+    if (runtime.options.count_sectors) running_->passes.step(address, stack, loop_ends_);
+    if (runtime.options.record_paths) runtime.observer().on_step(running_->id, address);
   }
   // For the running thread. It comes back once the others that it waits for have arrived.
   void wait(Thread::State state, const void* return_address);
@@ -65,6 +72,7 @@ class SourceExecutor final : public Executor {
   Thread* running_ = nullptr;
   const KernelBody* body_ = nullptr;
   Block block_;
+  Passes::LoopEnds loop_ends_;
 };
 
 // Only for entry points, which a program calls with no context. The run defines it.

@@ -5,6 +5,7 @@
 
 #include "emulated/device_threads.h"
 #include "emulator/runtime/events.hpp"
+#include "emulator/source/passes.hpp"
 
 namespace cuda_emulator {
 
@@ -14,6 +15,7 @@ struct Thread {
   ThreadId id;
   uint3 index{};
   State state = State::ready;
+  Passes passes;
 
   // Where it waits, what it brought, and then what it is given.
   std::uint32_t waiting_at = 0;

@@ -21,6 +21,13 @@ Lanes lanes_within(const Addresses& addresses, AddressRange range, std::size_t s
   return lanes;
 }
 
+void announce_local(const Warp& warp, Lanes lanes, Addresses addresses, AccessKind kind) {
+  for (unsigned lane = 0; lane < lane_count; ++lane) addresses[lane] -= warp.stack_of(lane);
+  warp.block.grid->runtime.observer().on_local_access(
+      {&warp.block.id, warp.index, lanes, addresses.data(), kind.size, kind.use, kind.manner,
+       warp.site(), nullptr, 0, warp.statement()});
+}
+
 Lanes lanes_in_own_stack(Warp& warp, Lanes lanes, const Addresses& addresses, AccessKind kind) {
   Lanes own = 0;
   for_each_lane(lanes, [&](unsigned lane) {
@@ -28,7 +35,11 @@ Lanes lanes_in_own_stack(Warp& warp, Lanes lanes, const Addresses& addresses, Ac
     if (offset < warp.stack_in_use() && offset + kind.size <= warp.stack_in_use())
       own |= 1U << lane;
   });
-  if ((own >> first_of(lanes) & 1) != 0) return own;
+  if ((own >> first_of(lanes) & 1) != 0) {
+    const Grid& grid = *warp.block.grid;
+    if (grid.image.library.marks_stretches) announce_local(warp, own, addresses, kind);
+    return own;
+  }
   warp.fault(
       lanes, cudaErrorIllegalAddress,
       {"local-out-of-bounds", "Out of bounds in local memory",
@@ -75,7 +86,7 @@ void announce(Warp& warp, Allowed allowed, const Addresses& addresses, AccessKin
   }
   warp.block.grid->runtime.memory.announce(
       WarpAccess{&warp.block.id, warp.index, allowed.lanes, addresses.data(), kind.size, kind.use,
-                 kind.manner, warp.site(), allowed.allocation, changing});
+                 kind.manner, warp.site(), allowed.allocation, changing, warp.statement()});
 }
 
 void load_bytes(Warp& warp, Lanes lanes, const Addresses& addresses, AccessKind kind, void* values,

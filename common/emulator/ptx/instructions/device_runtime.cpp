@@ -33,7 +33,8 @@ U64 prepare_launch(Warp& warp, unsigned lane, const ServiceArguments& arguments)
   if (kernel == nullptr || !kernel->function->is_kernel) {
     fault_launch(warp, lane, "What it launches is no __global__ function.");
   }
-  const Configuration shape{extent_in(&arguments[1]), extent_in(&arguments[3]), arguments[5]};
+  const Configuration shape{extent_in(&arguments[1]), extent_in(&arguments[3]), arguments[5],
+                            nullptr};
   const U64 most = kernel->function->max_threads;
   if (const auto reason =
           why_invalid(shape, most != 0 ? most : device::max_block_threads, device::shared_bytes)) {

@@ -1,0 +1,49 @@
+// What one request costs, given its lanes' addresses. The rules are those of GPUs since Volta.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "emulator/runtime/device.hpp"
+
+namespace cuda_emulator::profile {
+
+constexpr std::int64_t line_bytes = 128;  // Four sectors, and also one word of each of 32 banks.
+constexpr std::int64_t sector_bytes = device::sector_bytes;
+
+// A request, less the cache line at which it starts. Most of a statement's requests have the same.
+struct Pattern {
+  unsigned lanes = 0;
+  unsigned size = 0;
+  std::array<std::int64_t, device::warp_size> offsets{};  // 0 for a lane that takes no part.
+
+  auto operator<=>(const Pattern&) const = default;
+};
+
+struct Wavefronts {
+  unsigned taken = 0;
+  unsigned ideal = 0;  // With no bank conflict.
+  std::array<std::uint8_t, device::warp_size> of_lane{};
+};
+
+struct Cost {
+  struct Line {
+    std::int64_t offset = 0;
+    unsigned sectors = 0;  // A bit for each.
+    // For each sector, the most lanes that have one address in it.
+    std::array<std::uint8_t, line_bytes / sector_bytes> crowds{};
+  };
+
+  std::vector<Line> lines;
+  unsigned sectors = 0;
+  unsigned addresses = 0;      // That differ.
+  unsigned largest_crowd = 0;  // Of lanes with one address.
+  unsigned busiest_bank = 0;   // In lanes, as an atomic function has to take them.
+  // As it is, and as one of 8 and of 16 bytes, into which ptxas may merge it with its neighbours.
+  std::array<Wavefronts, 3> wavefronts{};
+};
+
+Cost cost_of(const Pattern& pattern);
+
+}  // namespace cuda_emulator::profile
