@@ -24,7 +24,7 @@ void allow_steps(std::uint64_t steps);
 // Also takes over the signals of a crash. By default the diagnosis is printed.
 void on_fatal_error(std::function<void()> last_words);
 
-// Called as soon as an error has been diagnosed, or with `notes_too` anything.
+// Called as soon as an error has been diagnosed, or with `notes_too` anything in a kernel.
 void on_error(std::function<void()> report, bool notes_too);
 
 // The diagnoses since the last call, which the next trace then lacks.

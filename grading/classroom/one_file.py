@@ -1,4 +1,4 @@
-"""Grades, times or estimates one untrusted file. As a program, reads a request and prints the answer in JSON.
+"""Grades or times one untrusted file. As a program, reads a request and prints the answer in JSON.
 
 Only the compiler and the student's program are in the sandbox. The checks, the reference and the
 verdict are outside it, and the student's program can write no file at all.

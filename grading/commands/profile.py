@@ -13,7 +13,7 @@ def register(commands: Commands) -> None:
         commands,
         "profile",
         _run,
-        summary="Count what a program's or a lesson's kernels do, line by line, and say what limits them.",
+        summary="Count what the kernels of a program or a lesson do, and say what limits them.",
         example="./course profile 06 --html tiles.html",
     )
     add_program_options(parser, or_lesson=True)

@@ -26,7 +26,7 @@ from grading.toolchain.cuda_tools import CudaTools
 from grading.toolchain.harness import built_harness
 from grading.toolchain.ptx import find_toolkit
 from grading.verdicts.checkout import CheckoutGrader
-from grading.verdicts.debrief import counts_file, recorded_counts
+from grading.verdicts.debrief import counts_file, estimate_file, recorded_counts
 from grading.verdicts.results import Status
 
 
@@ -70,7 +70,7 @@ def _drifted_records(lessons: list[Lesson]) -> dict[Path, bytes]:
 
 def _drifted_estimates(lessons: list[Lesson]) -> dict[Path, bytes]:
     # Imported here, so that other commands do not wait for it.
-    from grading.profile.for_check import estimate_file, estimate_of, recorded_estimate
+    from grading.profile.for_check import estimate_of, recorded_estimate
 
     harness = built_harness()
     solved = [lesson for lesson in lessons if lesson.uses_cuda and lesson.solution_file.exists()]

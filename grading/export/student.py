@@ -12,7 +12,7 @@ from grading.export.release import File, Release, is_release, recorded_options
 from grading.lessons.manifest import MANIFEST, Lesson, load_lessons
 from grading.lessons.starter import digests_file, starter_text
 from grading.system import paths
-from grading.verdicts.debrief import counts_file
+from grading.verdicts.debrief import counts_file, estimate_file
 
 ALL_HINTS = 3
 
@@ -37,7 +37,7 @@ _FOLDERS = {
     ".devcontainer": ("*.json",),
     "common": (*_CPP, "*.rle", "unsupported.txt"),
     "docs": ("*.md", "*.cpp", "*.hpp", "*.cu", "*.json", "*.ipynb", *_PAGES),
-    "grading": ("*.py", "*.sh", "*.css", "*.json.in", "run_autograder"),
+    "grading": ("*.py", "*.sh", "*.css", "*.js", "*.json", "*.json.in", "run_autograder"),
     "tests/common": _CPP,
     "tests/lessons/pch": _CPP,
 }
@@ -59,6 +59,7 @@ def _allowed_paths(lessons: Sequence[Lesson]) -> Iterator[Path]:
         yield paths.ROOT / "tests/lessons" / f"{lesson.name}.cpp"
         yield lesson.folder / "README.md"
         yield from (counts_file(lesson), digests_file(lesson))
+        yield from filter(Path.exists, [estimate_file(lesson)])
         yield from _matching(lesson.folder, _PAGES)
 
 

@@ -52,7 +52,7 @@ class Draft:
 
     @plain_errors()
     def grade(self) -> Pictures | None:
-        """Prints what `./course check` would say of the draft. A race or an overrun is drawn too."""
+        """Prints what `./course check` would say of the draft. A race or an overrun is drawn."""
         harness = built_harness()
         options = CheckOptions(self._folder, cuda=find_cuda_tools(harness), shown_as="draft")
         result = check_lesson(harness, self.lesson, self._file(), options)

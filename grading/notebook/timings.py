@@ -1,7 +1,7 @@
 """The table of `./course bench`, as numbers to plot."""
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from grading.notebook.programs import plain_errors, run_program
 from grading.system import paths
@@ -16,6 +16,7 @@ class Timings:
 
     page: str  # In Markdown.
     milliseconds: dict[str, float]  # For a generation, of each row that was timed.
+    estimated_milliseconds: dict[str, float] = field(default_factory=dict)
 
     @classmethod
     def read(cls, page: str) -> "Timings":
@@ -28,8 +29,10 @@ class Timings:
         heading, _rule, *lessons = rows
         column = heading.index(_TIME_COLUMN)
         # A row that was not timed has only its name and the reason.
-        timed = (row for row in lessons if len(row) == len(heading))
-        return cls(page, {row[0]: float(row[column]) for row in timed})
+        times = {row[0]: row[column] for row in lessons if len(row) == len(heading)}
+        measured = {name: float(time) for name, time in times.items() if time[0] != "~"}
+        estimated = {name: float(time[1:]) for name, time in times.items() if time[0] == "~"}
+        return cls(page, measured, estimated)
 
     def __repr__(self) -> str:
         return self.page

@@ -20,11 +20,25 @@ _FIXED = {
     *(Kind.GENERIC_LOAD, Kind.GENERIC_STORE),
 }
 _MERGED = {Kind.SHARED_LOAD, Kind.SHARED_STORE}
+_LOCAL = {Kind.LOCAL_LOAD, Kind.LOCAL_STORE}
 _LEAVES = {Kind.BRANCH, Kind.EXIT}
 _JUMPS = ("bra", "brx", "ret", "exit")
 # ptxas makes several instructions of each of these, so they say nothing of unrolling.
-_EXPANDED = {"div", "rem", "sqrt", "rcp", "rsqrt", "cvt", "atom", "red", "call", "wmma", "mov"}
-_LONGEST_SLOW_CALL = 10
+_EXPANDED = {
+    "div",
+    "rem",
+    "sqrt",
+    "rcp",
+    "rsqrt",
+    "cvt",
+    "atom",
+    "red",
+    "call",
+    "wmma",
+    "mov",
+    "bra",
+}
+_LONGEST_SLOW_CALL, _LONGEST_LOOP_END = 10, 10
 
 
 class Run(NamedTuple):
@@ -69,6 +83,11 @@ class Layout:
     def _is_jump(self, index: int) -> bool:
         return index in self._of and self._of[index].name in _JUMPS
 
+    def _is_fixed(self, index: int) -> bool:
+        """A spill is not: it borrows the line of whatever is near."""
+        kind = self._code[index].kind
+        return kind in _FIXED or (kind in _LOCAL and ".local" in self._of[index].opcode)
+
     def _goes_back(self, index: int) -> bool:
         target = self._code[index].target
         return target is not None and target < index
@@ -111,23 +130,22 @@ class Layout:
 
     def _count_copies(self) -> dict[int, float]:
         copies: dict[int, float] = {}
+        sizes = {}
         for stretch, members in self._members.items():
             plain = [i for i in members if self._of[i].name not in _EXPANDED]
-            fixed = [
-                i for i in members if self._code[i].kind in _FIXED and self._of[i].name != "wmma"
-            ]
+            fixed = [i for i in members if self._is_fixed(i) and self._of[i].name != "wmma"]
             # Shared loads are merged, even across the rounds of a loop, so they may be too few.
             sure = [i for i in fixed if self._code[i].kind not in _MERGED]
-            copies[stretch] = self._repeats(sure) or max(
-                self._repeats(fixed), self._repeats(plain), 1
-            )
+            doubtful = max(self._repeats(fixed), self._repeats(plain), 1)
+            copies[stretch] = self._repeats(sure) or doubtful
+            sizes[stretch] = len(members)
         for index in filter(self._goes_back, self._of):
             # The end of a loop is there once, however often the body is.
             stretch, loop = self._of[index].stretch, self._loops[index]
-            if self._is_jump(index) and self._homes.get(stretch) == loop and copies[stretch] == 1:
-                own = self._members[stretch]
-                if not any(self._code[i].kind in _FIXED for i in own):
-                    copies[stretch] = max(n for s, n in copies.items() if self._homes[s] == loop)
+            is_bare = not any(map(self._is_fixed, self._members.get(stretch, ())))
+            is_end = self._is_jump(index) and self._homes.get(stretch) == loop
+            if is_end and is_bare and copies[stretch] == 1 and sizes[stretch] <= _LONGEST_LOOP_END:
+                copies[stretch] = max(n for s, n in copies.items() if self._homes[s] == loop)
         return copies
 
     def _basic_blocks(self) -> Iterator[range]:

@@ -17,17 +17,30 @@ from grading.toolchain.harness import Harness
 from grading.toolchain.ptx import Toolkit, find_toolkit
 from grading.toolchain.recipe import Flavour, build_worker
 from grading.verdicts.checkout import work_dir
+from grading.verdicts.debrief import estimate_file
 from grading.verdicts.results import LessonResult, Status
 
 # Below this, the model cannot tell two versions apart.
 _NOTICEABLE = 1.2
-# For each picture, the causes that it explains.
-_PICTURES = {
-    '"One request" shows the sectors that a warp\'s access costs': "uncoalesced|too-many-global-(bytes|atomics)",
-    '"Lanes through time" shows which lanes work, and where they wait': "branch-on-cell-values|idle-lanes|barrier-skipped",
-    '"The tile" shows who writes each element, and who reads it': "unwritten-shared-read|wrong-at-tile-.*|too-many-global-loads",
-    '"The streams" shows what runs when': "no-overlap|no-strips|default-stream|pageable-.*|transfer-between-generations",
-}
+# Each picture, what it shows, and the causes that it explains.
+_PICTURES = (
+    ("One request", "what a warp's access costs", "uncoalesced|too-many-global-(bytes|atomics)"),
+    (
+        "Lanes through time",
+        "which lanes work, and where they wait",
+        "branch-on-cell-values|idle-lanes|barrier-skipped",
+    ),
+    (
+        "The tile",
+        "who writes each element, and who reads it",
+        "unwritten-shared-read|wrong-at-tile-.*|too-many-global-loads",
+    ),
+    (
+        "The streams",
+        "what runs when",
+        "no-overlap|no-strips|default-stream|pageable-.*|transfer-between-generations",
+    ),
+)
 
 
 def picture_of(lesson: Lesson, result: LessonResult, folder: Path) -> str:
@@ -38,15 +51,11 @@ def picture_of(lesson: Lesson, result: LessonResult, folder: Path) -> str:
     if result.finding:
         write_atomically(page, finding_page(lesson.name, result.finding).encode())
         return f"A picture of the threads and the place: {paths.shown(page)}"
-    for picture, causes in _PICTURES.items():
+    for title, shows, causes in _PICTURES:
         if re.fullmatch(causes, result.cause):
-            return f"See it: ./course profile {lesson.number} --html profile.html\nThere {picture}."
+            command = f"./course profile {lesson.number} --html profile.html"
+            return f'See it: {command}\nThere "{title}" shows {shows}.'
     return ""
-
-
-def estimate_file(lesson: Lesson) -> Path:
-    """The solution's lies beside the page, because a handed-out copy has no solution."""
-    return lesson.folder / ".solution-estimate.json"
 
 
 def estimate_of(
@@ -91,7 +100,8 @@ def comparison(harness: Harness, lesson: Lesson) -> str:
     heading = f"Estimated for an H100: a generation of {play.width} x {play.height}"
     lines = [f"{heading}{'yours':>10}{'solution':>10}"]
     lines += [
-        f"{f'  {title}':<{len(heading)}}{duration(own[key]):>10}{duration(theirs[key]):>10}  {_against(own[key], theirs[key])}"
+        f"{f'  {title}':<{len(heading)}}{duration(own[key]):>10}{duration(theirs[key]):>10}  "
+        f"{_against(own[key], theirs[key])}"
         for key, title in titles.items()
     ]
     advice = estimate.advice

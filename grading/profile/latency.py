@@ -27,7 +27,7 @@ _BARRIER, _BARRIER_FOR_A_WARP = 16, 2
 
 @dataclass(frozen=True)
 class Path:
-    """Of a block's slowest warp: its cycles if every load hit L1, and its waits for those that miss."""
+    """Of a block's slowest warp: its cycles if every load hit L1, and its waits for misses."""
 
     cycles: float
     misses: float

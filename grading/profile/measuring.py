@@ -1,4 +1,4 @@
-"""Runs a profiled program once more on a real GPU, for the times that stand beside the estimates."""
+"""Runs a profiled program once more on a real GPU, for times to set beside the estimates."""
 
 import os
 import subprocess

@@ -1,4 +1,4 @@
-"""Runs a program under the emulator's profiler, or with a timer on a GPU, and collects the result."""
+"""Runs a program under the emulator's profiler, and collects the recording."""
 
 import json
 import os
@@ -17,6 +17,7 @@ from grading.profile.recording import Recording, read_recording
 from grading.system.errors import CourseError
 from grading.system.interrupts import stop_if_interrupted
 
+_SETTINGS = "CUDA_EMULATOR_PROFILE"
 _MOST_BYTES = 256 << 20
 _LOOK_SECONDS = 0.1
 
@@ -69,10 +70,8 @@ def _read_report(process: subprocess.Popen[bytes], pipe: int, seconds: float | N
                 time.sleep(0.01)  # It has reported, and is about to end.
 
 
-def run_for_report(
-    command: Command, variable: str, settings: Mapping[str, object]
-) -> tuple[bytes, int]:
-    """The program reads its settings from the descriptor that `variable` names, and reports to
+def _run_for_report(command: Command, settings: Mapping[str, object]) -> tuple[bytes, int]:
+    """The program reads its settings from the descriptor that a variable names, and reports to
     their `output`. Its own output goes to standard error. Returns the report and its status."""
     pipe, their_end = os.pipe()
     quiet = subprocess.DEVNULL if command.seconds else None
@@ -87,7 +86,7 @@ def run_for_report(
         with subprocess.Popen(
             command.words,
             executable=command.file,
-            env={**os.environ, **command.variables, variable: str(file.fileno())},
+            env={**os.environ, **command.variables, _SETTINGS: str(file.fileno())},
             pass_fds=(file.fileno(), their_end),
             stdin=quiet,
             stdout=quiet or 2,
@@ -124,7 +123,7 @@ def record(
         "registers": {symbol: function.registers for symbol, function in code.items()},
         "multiprocessors": {"count": gpu.multiprocessors, **each},
     }
-    report, status = run_for_report(command, "CUDA_EMULATOR_PROFILE", settings)
+    report, status = _run_for_report(command, settings)
     try:
         return read_recording(report), status
     except (ValueError, LookupError, TypeError) as error:

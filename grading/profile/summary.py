@@ -1,7 +1,7 @@
 """What the terminal, the page and JSON all say of a profile."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -14,9 +14,10 @@ from grading.profile.figures import amount, duration, shape, size
 from grading.profile.metrics import METRICS
 from grading.profile.recording import Launch, Place
 from grading.system import paths
+from grading.system.process import run_limited
 from grading.timings.layout import Table
 
-_LONGEST_LINE = 200
+_LONGEST_LINE, _LONGEST_ARGUMENTS = 200, 40
 _LONGEST_FILLED_GAP = 2
 
 
@@ -37,7 +38,22 @@ class Group:
     measured_us: float | None
     launches: int = 0
     total_us: float = 0
-    portrayed: Kernel | None = field(default=None)
+    portrayed: Kernel | None = None
+    title: str = ""  # The kernel's name, and whatever tells it from others of that name.
+
+
+def _give_titles(groups: list[Group]) -> None:
+    for group in groups:
+        own = group.kernel.counted
+        namesakes = [one.kernel.counted for one in groups if one.kernel.counted.name == own.name]
+        group.title = own.name
+        if any(other.symbol != own.symbol for other in namesakes):
+            readable = run_limited(
+                ["c++filt", "--no-params", own.symbol], cwd=paths.ROOT, seconds=10
+            ).output
+            group.title += printable(readable.strip().partition(own.name)[2], _LONGEST_ARGUMENTS)
+        if any(other.symbol == own.symbol and other.block != own.block for other in namesakes):
+            group.title += f" [{shape(own.block)}]"
 
 
 def groups_of(profile: Profile, measured: Measured | None) -> list[Group]:
@@ -55,6 +71,7 @@ def groups_of(profile: Profile, measured: Measured | None) -> list[Group]:
         group.total_us += kernel.estimate.us
         if kernel.counted.portrait:
             group.portrayed = kernel
+    _give_titles(list(groups.values()))
     return sorted(groups.values(), key=lambda group: -group.total_us)
 
 
@@ -193,14 +210,17 @@ def heading_of(group: Group) -> str:
     counted = group.kernel.counted
     times = f", the longest of {group.launches} launches" if group.launches > 1 else ""
     blocks = f"{shape(counted.grid)} block{'s' * (counted.blocks > 1)}"
-    return f"Kernel {counted.name}: {blocks} of {shape(counted.block)} threads{times}"
+    return f"Kernel {group.title}: {blocks} of {shape(counted.block)} threads{times}"
 
 
 def facts_of(group: Group, profile: Profile, measured: Measured | None) -> list[str]:
     """Its time and its resources, a sentence each."""
     kernel, code, estimate = group.kernel, group.kernel.code, group.kernel.estimate
     facts = [
-        f"Estimated for the {profile.gpu.label}: {duration(estimate.us)}, bound by {estimate.bound.value}."
+        (
+            f"Estimated for the {profile.gpu.label}: {duration(estimate.us)}, bound by "
+            f"{estimate.bound.value}."
+        )
     ]
     if measured and group.measured_us:
         facts.append(f"Measured on the {measured.gpu}: {duration(group.measured_us)}.")
@@ -208,7 +228,8 @@ def facts_of(group: Group, profile: Profile, measured: Measured | None) -> list[
     spills = f"{code.spill_stores} bytes spilled" if code.spill_stores else "no spills"
     shared = f"{size(kernel.shared_bytes)} of" if kernel.shared_bytes else "no"
     facts.append(
-        f"A thread has {code.registers} registers, {spills} and {local}. A block has {shared} shared memory."
+        f"A thread has {code.registers} registers, {spills} and {local}. A block has {shared} "
+        "shared memory."
     )
     limit = f", limited by {kernel.occupancy.limited_by}" if kernel.occupancy.share < 1 else ""
     facts.append(f"Occupancy is at most {kernel.occupancy.share:.0%}{limit}.")
@@ -227,7 +248,8 @@ def where_taught(advice: Advice) -> str:
     """Nothing if this copy of the course lacks the lesson."""
     for lesson in load_lessons():
         if lesson.number == advice.lesson:
-            return f"Lesson {lesson.number}, {lesson.title}: {paths.shown(lesson.folder / 'README.md')}"
+            page = paths.shown(lesson.folder / "README.md")
+            return f"Lesson {lesson.number}, {lesson.title}: {page}"
     return ""
 
 

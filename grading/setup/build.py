@@ -165,7 +165,7 @@ def ensure_built(*targets: str) -> None:
 
 
 def ensure_optional(name: str) -> None:
-    """Installs `sdl2`, `giflib`, `bubblewrap` or `gdb` on first use. Call it before `ensure_built`."""
+    """Installs one of OPTIONAL, such as `gdb`, on first use. Call it before `ensure_built`."""
     user_folder.activate()
     if name not in OPTIONAL_LIBRARIES:
         install_missing([OPTIONAL[name]])

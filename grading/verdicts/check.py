@@ -66,7 +66,7 @@ def _excerpt(start: str, lines: int, run: str) -> str:
     kept = start.rstrip("\n").split("\n")
     total = max(lines, len(kept))
     shown = [printable(line, _PRINTED_COLUMNS) for line in kept[:_PRINTED_LINES]]
-    rest = f"... and {total - len(shown):,} more. To see one thread's, test threadIdx and blockIdx first."
+    rest = f"... and {total - len(shown):,} more"
     listed = "\n".join(f"  {line}" for line in [*shown, *[rest] * (total > len(shown))])
     return f"Your code printed {count(total, 'line')} {run}:\n{listed}"
 

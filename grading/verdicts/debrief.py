@@ -13,6 +13,11 @@ def counts_file(lesson: Lesson) -> Path:
     return lesson.folder / ".solution-counts.json"
 
 
+def estimate_file(lesson: Lesson) -> Path:
+    """And so does its estimated time."""
+    return lesson.folder / ".solution-estimate.json"
+
+
 def _rounded(count: float) -> float:
     return round(count) if count >= 100 else float(f"{count:.3g}")
 

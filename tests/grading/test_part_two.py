@@ -105,6 +105,7 @@ class BenchTest(LifeTestCase):
     def rows(self, options):
         self.need_solutions()
         bench = f"bench --solution --size 64x64 --generations 1 --runs 1 --format json {options}"
+        bench += " --no-estimates"
         return json.loads(self.output_of(bench, program=COURSE))["rows"][:-1]
 
     def test_a_sweep_has_a_row_for_each_block_size(self):

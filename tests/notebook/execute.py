@@ -78,6 +78,10 @@ class NotebookTest(unittest.TestCase):
     def test_the_heat_map_has_a_legend_below_the_board(self):
         self.assertGreater(self.animation("heat-map").height, self.animation("world").height)
 
+    def test_the_drafts_pictures_are_inline(self):
+        frame = self.shown("profile", "text/html")
+        self.assertRegex(frame, r"(?s)\A<iframe srcdoc=.*Kernel step_kernel.*Lanes through time")
+
     def test_both_tables_are_plotted(self):
         for cell in ("plot-measured", "plot-recorded"):
             self.assertTrue(base64.b64decode(self.shown(cell, "image/png")).startswith(b"\x89PNG"))

@@ -1,12 +1,12 @@
 """Fits the estimate's constants to the times in fitted_*.json, and rewrites constants.json.
 
-PYTHONPATH=.:tests/profile python3 tests/profile/fit.py
+PYTHONPATH=.:tests/grading python3 tests/profile/fit.py
 """
 
 import json
 import math
 
-from recorded import FITTED, cases_of
+from profile_support import FITTED, cases_of
 
 from grading.profile.estimate import CONSTANTS, estimate, fitted_constants
 from grading.profile.gpus import DEFAULT, find_gpu
@@ -15,7 +15,7 @@ GPU = find_gpu(DEFAULT)
 
 
 def loss(cases, constants):
-    """Of the logarithms, and nearly linear, so that a few kernels cannot pull the rest their way."""
+    """Of the logarithms, and nearly linear, so that a few kernels cannot sway the rest."""
     errors = (math.log(estimate(case.kernel.demand, GPU, constants).us / case.us) for case in cases)
     return sum(math.hypot(error, 0.05) for error in errors)
 

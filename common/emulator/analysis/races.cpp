@@ -261,7 +261,7 @@ void Races::on_access(const Access& access) {
   }
 }
 
-void Races::finish_write() {
+[[gnu::noinline]] void Races::finish_write() {
   const Allocation& allocation = *std::exchange(pending_.allocation, nullptr);
   const auto changes = [&](std::size_t offset, std::size_t size) {
     const std::uint8_t* bytes = allocation.bytes + offset;

@@ -9,6 +9,19 @@
 namespace cuda_emulator::ptx {
 namespace {
 
+// nvcc writes each byte of a path that is not ASCII as a backslash and three octal digits.
+std::string unescaped(std::string_view text) {
+  std::string bytes;
+  for (; !text.empty(); text.remove_prefix(1)) {
+    const bool is_octal =
+        text.size() > 3 && text[0] == '\\' && text.find_first_not_of("01234567", 1) > 3;
+    bytes += is_octal ? static_cast<char>(std::stoi(std::string(text.substr(1, 3)), nullptr, 8))
+                      : text[0];
+    if (is_octal) text.remove_prefix(3);
+  }
+  return bytes;
+}
+
 constexpr int deepest_operand = 8;
 constexpr std::uint64_t largest_variable = std::uint64_t{1} << 32;
 
@@ -287,7 +300,7 @@ class Parser {
     } else if (in_.accept(".file")) {
       const auto index = static_cast<int>(count());
       const std::string_view quoted = in_.take();
-      module_.files[index] = quoted.substr(1, quoted.size() - 2);
+      module_.files[index] = unescaped(quoted.substr(1, quoted.size() - 2));
       while (in_.accept(",")) number();
     } else if (in_.accept(".section")) {
       in_.skip_past("}");

@@ -72,6 +72,8 @@ int error_status() {
   return chosen != nullptr ? std::atoi(chosen) : 1;
 }
 
+bool is_debugged() { return std::getenv(debugger_variable) != nullptr; }
+
 bool is_error(const Diagnosis& found) { return found.severity != Severity::suspicion; }
 
 class Reporter {
@@ -81,6 +83,8 @@ class Reporter {
     std::fflush(nullptr);
     for (; shown_ < findings_.size(); ++shown_) {
       Diagnosis labelled = findings_[shown_];
+      // It is mostly a struct's padding, and would be taken for the reason of a stop.
+      if (is_debugged() && labelled.cause == "unwritten-host-read") continue;
       labelled.headline = fmt::format("{}: {}", label_of(labelled.severity), labelled.headline);
       std::fputs(fmt::format("\n{}\n", as_text(labelled, lines())).c_str(), stderr);
     }
@@ -167,7 +171,7 @@ Reporter& the_reporter() {
         the_reporter().show_new_findings();
         cuda_emulator_finding_shown();
       },
-      std::getenv(debugger_variable) != nullptr);
+      is_debugged());
   control::on_fatal_error([] {
     the_reporter().finish(false);
     _exit(std::max(error_status(), 1));

@@ -6,7 +6,7 @@ namespace cuda_emulator::report {
 constexpr const char* json_variable = "CUDA_EMULATOR_JSON";
 constexpr const char* error_status_variable = "CUDA_EMULATOR_ERROR_STATUS";
 constexpr const char* max_steps_variable = "CUDA_EMULATOR_MAX_STEPS";
-// If it is set, notes are shown as soon as they are found, as errors are.
+// If it is set, a kernel's notes are shown as soon as they are found, as errors are.
 constexpr const char* debugger_variable = "CUDA_EMULATOR_DEBUGGED";
 // The folder of NVIDIA's headers, whose lines are not the author's.
 constexpr const char* toolkit_variable = "CUDA_EMULATOR_TOOLKIT";

@@ -25,8 +25,9 @@ void Findings::add(Diagnosis diagnosis) {
   if (!is_new(diagnosis.cause)) return;
   causes_.push_back(diagnosis.cause);
   diagnoses_.push_back(std::move(diagnosis));
-  if (on_error && (reports_notes_at_once || diagnoses_.back().severity != Severity::suspicion))
-    on_error();
+  const bool is_urgent = diagnoses_.back().severity != Severity::suspicion ||
+                         (reports_notes_at_once && !executor_->running().is_host());
+  if (on_error && (is_urgent)) on_error();
 }
 
 std::vector<Diagnosis> Findings::take() { return std::exchange(diagnoses_, {}); }

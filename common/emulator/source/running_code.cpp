@@ -7,6 +7,11 @@
 
 using namespace cuda_emulator;
 
+// For a debugger, since a store is judged only at the next event.
+extern "C" {
+const void* cuda_emulator_latest_store = nullptr;
+}
+
 namespace {
 
 void announce(const SourceExecutor& executor, const void* address, std::size_t size, Use use,
@@ -14,6 +19,7 @@ void announce(const SourceExecutor& executor, const void* address, std::size_t s
   Runtime& runtime = executor.runtime;
   runtime.memory.announce({executor.running(), address_of(address), size, use,
                            runtime.program.offset_of(return_address), must_be_aligned});
+  if (use == Use::write) cuda_emulator_latest_store = return_address;
 }
 
 void announce_range(const SourceExecutor& executor, const void* address, std::size_t size, Use use,

@@ -58,7 +58,7 @@ function oneWarp(portrait, pieces) {
     } else {
       for (const lane of LANES) shapes.push(box(lane * side, y, side - 1, height - 2, mask >>> lane & 1 ? 'active' : 'idle'));
     }
-    const wait = length > 0 ? 'waits for the others' : 'is the last to arrive';
+    const wait = length > 0 ? 'waits for the others' : 'need not wait';
     shapes.push(words(text + 34, y + height / 2 - 1, length, 'end faint small'));
     shapes.push(words(text + 46, y + height / 2 - 1, isWait ? `barrier at ${portrait.lines[lines[0]][0]}: ${wait}` : lineName(portrait, lines[0]), 'code'));
   });
@@ -77,8 +77,9 @@ pictures.lanes = (card, portrait) => {
     const [work, waits] = [false, true].map((isWait) => pieces.filter((piece) => Boolean(piece.isWait) === isWait));
     const length = sum(work, (piece) => piece.length);
     const lanes = sum(work, (piece) => piece.length * lanesIn(piece.mask).length) / length;
-    const waiting = waits.length === 0 ? 'It meets no barrier.' :
-      `At ${plural(waits.length, 'barrier')} it waits for ${sum(waits, (piece) => piece.length)} more.`;
+    const waited = sum(waits, (piece) => piece.length);
+    const waiting = waits.length === 0 ? 'It meets no barrier.' : `It meets ${plural(waits.length, 'barrier')}, ` +
+      (waited === 0 ? 'and no warp gets there later.' : `and waits there as long as ${waited} more would take.`);
     said.textContent = `Warp ${warp.value} runs ${plural(length, 'instruction')}, with ${lanes.toFixed(1)} of its 32 lanes ` +
       `working on average. ${waiting}${portrait.lacks_runs ? ' Only the start of its work is drawn.' : ''}`;
     overview.replaceChildren(allWarps(schedule, Number(warp.value)));

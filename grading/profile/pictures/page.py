@@ -25,20 +25,26 @@ _MOST_KERNELS, _MOST_SPANS = 12, 400
 _PICTURES = {
     "request": (
         "One request",
-        "When a warp runs a load or a store, its 32 lanes make one request. Global memory answers "
-        "in whole sectors of 32 bytes. Shared memory answers in wavefronts, each of which takes at "
-        "most one word from each of 32 banks.",
+        (
+            "When a warp runs a load or a store, its 32 lanes make one request. Global memory "
+            "answers in whole sectors of 32 bytes. Shared memory answers in wavefronts, each of "
+            "which takes at most one word from each of 32 banks."
+        ),
     ),
     "lanes": (
         "Lanes through time",
-        "A warp runs one instruction at a time. When its lanes disagree at a branch it runs both "
-        "sides, each with some lanes idle. At a barrier it waits for the block's slowest warp. "
-        "Time is counted here in instructions of PTX.",
+        (
+            "A warp runs one instruction at a time. When its lanes disagree at a branch it runs "
+            "both sides, each with some lanes idle. At a barrier it waits for the block's "
+            "slowest warp. Time is counted here in instructions of PTX."
+        ),
     ),
     "tile": (
         "The tile: who wrote it, and who read it",
-        "Each square is an element that this block uses. Pick one, by a click or with the arrow "
-        "keys, to see its threads.",
+        (
+            "Each square is an element that this block uses. Pick one, by a click or with the "
+            "arrow keys, to see its threads."
+        ),
     ),
 }
 
@@ -145,7 +151,8 @@ def _whole_program(profile: Profile, groups: Sequence[Group]) -> Markup:
             tag("h3", "The roofline", badge),
             tag(
                 "p",
-                "Left of the ridge, memory limits a kernel, and right of it, instructions do. One that lies far below the roof has another limit.",
+                "Left of the ridge, memory limits a kernel, and right of it, instructions do. "
+                "One that lies far below the roof has another limit.",
                 class_="quiet",
             ),
             roofline(groups, profile.gpu),
@@ -180,7 +187,8 @@ def profile_page(
     """Findings come first: a wrong kernel's speed is of no interest."""
     groups, findings = groups[:_MOST_KERNELS], profile.recording.findings
     findings = [one for one in findings if one["severity"] == "error" or one["witnesses"]]
-    links = [(f"kernel-{n}", group.kernel.counted.name) for n, group in enumerate(groups)]
+    findings.sort(key=lambda one: one["severity"] != "error")
+    links = [(f"kernel-{n}", group.title) for n, group in enumerate(groups)]
     links = [
         *[("findings", "Findings")] * bool(findings),
         *links,

@@ -13,8 +13,29 @@ from grading.profile.summary import source_of
 _NO_LINE = "(in a library)"
 
 
+def _stride_of_runs(portrait: dict[str, Any], region: int) -> int | None:
+    """A block uses a piece of each of several rows, and those start a row apart."""
+    pieces = sorted(
+        (start + pattern["offsets"][lane], pattern["size"])
+        for *_, own, start, number in portrait["requests"]
+        for pattern in [portrait["patterns"][number]] * (own == region)
+        for lane in range(WARP)
+        if pattern["lanes"] >> lane & 1
+    )
+    starts = [
+        pieces[0][0],
+        *(b for (a, size), (b, _) in itertools.pairwise(pieces) if b > a + size),
+    ]
+    strides = Counter(b - a for a, b in itertools.pairwise(starts)).most_common(1)
+    return strides[0][0] if strides else None
+
+
 def _row_bytes(portrait: dict[str, Any], region: int, block: list[int], element: int) -> int:
     """PTX has no shapes. But the thread below, or a thread's own next step, is usually a row on."""
+    least = max(min(block[0], WARP), 2) * element
+    facts = portrait["regions"][region]
+    if not facts["is_shared"] and (apart := _stride_of_runs(portrait, region) or 0) >= least:
+        return apart
     steps: dict[tuple[int, int], dict[int, int]] = defaultdict(dict)  # Addresses, by thread.
     taken: Counter[tuple[int, int]] = Counter()
     for warp, statement, _, _, own, start, number in portrait["requests"]:
@@ -33,13 +54,10 @@ def _row_bytes(portrait: dict[str, Any], region: int, block: list[int], element:
                 later.get(thread),
             )
             strides.update(abs(other - address) for other in others if other is not None)
-    least = max(min(block[0], WARP), 2) * element
-    rows = [
-        stride
-        for stride, seen in strides.items()
-        if stride >= least and 4 * seen >= max(strides[s] for s in strides if s >= least)
-    ]
-    return min(rows, default=WARP * element)
+    long = Counter({stride: seen for stride, seen in strides.items() if stride >= least})
+    rows = sorted(stride for stride, seen in long.items() if 4 * seen >= max(long.values()))
+    whole = [row for row in rows if facts["is_shared"] and facts["bytes"] % row == 0]
+    return [*whole, *rows, WARP * element][0]
 
 
 def _regions(portrait: dict[str, Any], block: list[int]) -> Iterator[dict[str, object]]:
@@ -60,7 +78,7 @@ def _regions(portrait: dict[str, Any], block: list[int]) -> Iterator[dict[str, o
 def _stretches(
     statements: Mapping[int, Statement], lines: dict[Place | None, int]
 ) -> dict[int, list[object]]:
-    """Each is cut at its barriers. A part has its length, its lines, and whether a barrier ends it."""
+    """Each is cut at its barriers. A part has its length, its lines, and its barrier's line."""
     stretches: dict[int, list[object]] = defaultdict(list)
     for first, members in itertools.groupby(statements.values(), key=lambda one: one.stretch):
         part: list[Statement] = []

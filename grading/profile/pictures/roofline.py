@@ -1,4 +1,4 @@
-"""The roofline: what a GPU can do at each ratio of work to bytes, and where the kernels lie under it."""
+"""The roofline: what a GPU can do at each ratio of work to bytes, and where the kernels lie."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -60,7 +60,7 @@ class _Axes:
 
 
 def roofline(groups: Sequence[Group], gpu: Gpu) -> Markup:
-    """An operation is one instruction of one thread, of any kind, since not all kernels use floats."""
+    """An operation is one instruction of one thread, since not all kernels use floats."""
     groups = groups[:_MOST_KERNELS]
     peak = gpu.multiprocessors * gpu.schedulers * WARP * gpu.clock_ghz
     bandwidth = dram_bytes_per_us(gpu) / 1e3
@@ -78,9 +78,7 @@ def roofline(groups: Sequence[Group], gpu: Gpu) -> Markup:
     key = []
     for number, (group, (x, y)) in enumerate(zip(groups, points, strict=True)):
         across, up = axes.at(x, y)
-        shapes.append(
-            svg.box(across - 8, up - 8, 16, 16, f"series{number} dot", group.kernel.counted.name)
-        )
+        shapes.append(svg.box(across - 8, up - 8, 16, 16, f"series{number} dot", group.title))
         shapes.append(svg.text(across, up, str(number + 1), "middle small on"))
         share = y / min(peak, x * bandwidth)
         reached = (
@@ -88,7 +86,7 @@ def roofline(groups: Sequence[Group], gpu: Gpu) -> Markup:
             if share <= 1
             else "above the roof, since its data stays in L2"
         )
-        words = f"{number + 1}. {group.kernel.counted.name}: {x:.3g} a byte, {reached}"
+        words = f"{number + 1}. {group.title}: {x:.3g} a byte, {reached}"
         key.append(tag("span", tag("i", class_=f"series{number}"), words))
     return tag(
         "div", svg.drawing(_WIDTH, _HEIGHT, "The roofline", *shapes), tag("p", *key, class_="key")

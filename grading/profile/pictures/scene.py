@@ -27,7 +27,8 @@ def _actor(scene: dict[str, Any], number: int, middle: float) -> Iterator[Markup
         f"thread {coordinates(actor['thread'], block)} {'writes' if actor['writes'] else 'reads'}"
     )
     yield svg.text(middle, 12, name, "middle strong")
-    where = f"lane {actor['thread'] % 32} of warp {actor['thread'] // 32}, in block {coordinates(actor['block'], scene['grid'])}"
+    warp, lane = divmod(actor["thread"], 32)
+    where = f"lane {lane} of warp {warp}, in block {coordinates(actor['block'], scene['grid'])}"
     yield svg.text(middle, 31, where, "middle faint small")
     for thread in range(threads):
         x, y = left + thread % columns * side, top + thread // columns * side

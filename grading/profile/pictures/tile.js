@@ -106,6 +106,7 @@ pictures.tile = (card, portrait) => {
     const most = [...uses.values()].reduce((readers, use) => Math.max(readers, use.readers.size), 1);
     const shapes = [];
     frame.rows.forEach((_, line) => frame.columns.forEach((__, column) => {
+      if (indexAt(column, line) * region.element >= region.bytes) return;
       const use = uses.get(indexAt(column, line)) || unused;
       const [x, y] = [2 + column * side, 2 + line * side];
       const cell = box(x, y, side * 0.92, side * 0.92, ...lookOf(use, colour.value === 'writer', most));
