@@ -68,7 +68,7 @@ def advice_on(kernel: Kernel, gpu: Gpu) -> Advice:
         return plain
     # People try small inputs first, and want to hear of what will matter on a large one.
     for term in sorted(_GROW_WITH_INPUT, key=lambda term: -terms[term]):
-        is_large = 2 * terms[term] > max(terms[other] for other in _GROW_WITH_INPUT)
+        is_large = terms[term] > 0.8 * max(terms[other] for other in _GROW_WITH_INPUT)
         if is_large and (advice := _of_term(term, kernel, gpu)).cause in _WASTE:
             start = (
                 "This launch is too small to keep a GPU busy, but on a larger one this will tell."

@@ -77,7 +77,9 @@ function offer(select, choices) {
 
 function key(looks) {
   const entries = Object.entries(looks);
-  return element('p', {class: 'key'}, entries.map(([look, name]) => element('span', {}, element('i', {class: look}), name)));
+  return element(
+    'p', {class: 'key'},
+    entries.map(([look, name]) => element('span', {}, element('i', {class: look}), name)));
 }
 
 function verdict() {
