@@ -89,6 +89,7 @@ def _tally_global(line: Tally, seen: Requests, own: list[Run]) -> None:
     line["global_reduction_requests" if is_reduction else f"{prefix}requests"] += seen.requests
     if seen.use == "atomic":
         line.add("atomic_", requests=seen.requests, crowds=seen.crowds)
+        line["global_atomic_crowds"] += seen.crowds
         if Kind.ELECT in kinds:
             line["atomic_turns_saved"] += seen.crowds - seen.requests
 
@@ -102,6 +103,7 @@ def _tally_shared(line: Tally, seen: Requests, own: list[Run], width: int) -> No
     taken, ideal = taken * share, ideal * share
     if seen.use == "atomic":
         line.add("atomic_", requests=seen.requests, crowds=seen.crowds)
+        line["shared_atomic_crowds"] += seen.crowds
         kinds = {run.instruction.kind for run in own}
         if any(run.is_retried for run in own):
             taken = requests * seen.bank_crowds / seen.crowds
@@ -110,6 +112,8 @@ def _tally_shared(line: Tally, seen: Requests, own: list[Run], width: int) -> No
         elif Kind.ELECT not in kinds and not any(run.instruction.counts_lanes for run in own):
             taken = max(taken, seen.bank_crowds)
     line.add(f"shared_{seen.use}_", wavefronts=taken, conflicts=taken - ideal)
+    is_repeated = any(run.is_retried for run in own)
+    line["shared_served_requests"] += requests if is_repeated else seen.requests * share
     if not requests:
         line[f"shared_{seen.use}_requests"] += seen.requests * bool(own)
     # A broadcast saves wavefronts, but every lane's bytes still have to reach its registers.

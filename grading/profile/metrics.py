@@ -43,7 +43,9 @@ METRICS = {
         "Shared store bank conflicts", _SHARED("bank_conflicts_pipe_lsu", "st")
     ),
     "global_atomic_requests": Metric("Global atomic requests", _L1("requests", "global_op_atom")),
-    "global_reduction_requests": Metric("  those with no result", _L1("requests", "global_op_red")),
+    "global_reduction_requests": Metric(
+        "Global atomics with no result", _L1("requests", "global_op_red")
+    ),
     "shared_atomic_requests": Metric(
         "Shared atomic requests", "smsp__inst_executed_op_shared_atom.sum"
     ),

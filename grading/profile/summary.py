@@ -1,5 +1,6 @@
 """What the terminal, the page and JSON all say of a profile."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -19,6 +20,8 @@ from grading.timings.layout import Table
 
 _LONGEST_LINE, _LONGEST_ARGUMENTS = 200, 40
 _LONGEST_FILLED_GAP = 2
+# A few are there to be compared. More are a loop's, as in a reduction. The profiler has this too.
+_MOST_GRIDS_APART = 4
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Measured:
 
 @dataclass
 class Group:
-    """The launches of one kernel with one shape of block. The longest stands for them."""
+    """The launches of one kernel with one shape. The longest stands for them."""
 
     launch: Launch
     kernel: Kernel
@@ -52,16 +55,24 @@ def _give_titles(groups: list[Group]) -> None:
                 ["c++filt", "--no-params", own.symbol], cwd=paths.ROOT, seconds=10
             ).output
             group.title += printable(readable.strip().partition(own.name)[2], _LONGEST_ARGUMENTS)
-        if any(other.symbol == own.symbol and other.block != own.block for other in namesakes):
+        shapes = [(other.block, other.grid) for other in namesakes if other.symbol == own.symbol]
+        if any(block == own.block and grid != own.grid for block, grid in shapes):
+            group.title += f" [{shape(own.grid)} of {shape(own.block)}]"
+        elif any(block != own.block for block, _ in shapes):
             group.title += f" [{shape(own.block)}]"
 
 
 def groups_of(profile: Profile, measured: Measured | None) -> list[Group]:
     """The one that takes longest in all comes first."""
     groups: dict[tuple[object, ...], Group] = {}
+    grids: dict[tuple[object, ...], set[tuple[int, ...]]] = defaultdict(set)
+    for _, kernel in profile.launches:
+        grids[kernel.counted.symbol, *kernel.counted.block].add(tuple(kernel.counted.grid))
     for number, (launch, kernel) in enumerate(profile.launches):
         time = measured.times[number] if measured else None
-        key = (kernel.counted.symbol, *kernel.counted.block)
+        key: tuple[object, ...] = (kernel.counted.symbol, *kernel.counted.block)
+        if len(grids[key]) <= _MOST_GRIDS_APART:
+            key += tuple(kernel.counted.grid)
         group = groups.setdefault(key, Group(launch, kernel, time))
         if kernel.estimate.us > 1.02 * group.kernel.estimate.us:
             group.launch, group.kernel, group.measured_us = launch, kernel, time
@@ -69,7 +80,7 @@ def groups_of(profile: Profile, measured: Measured | None) -> list[Group]:
             group.measured_us = min(time, group.measured_us)  # The first launch finds cold caches.
         group.launches += 1
         group.total_us += kernel.estimate.us
-        if kernel.counted.portrait:
+        if kernel.counted.portrait and (group.portrayed is None or kernel is group.kernel):
             group.portrayed = kernel
     _give_titles(list(groups.values()))
     return sorted(groups.values(), key=lambda group: -group.total_us)
@@ -123,7 +134,7 @@ _COLUMNS: dict[str, Callable[[Tally], str]] = {
     "Sectors": lambda line: _each(line.of_all_uses("global", "sectors"), _requests(line, "global")),
     "Shared": lambda line: amount(_requests(line, "shared")),
     "Wavefronts": lambda line: _each(
-        line.of_all_uses("shared", "wavefronts"), _requests(line, "shared")
+        line.of_all_uses("shared", "wavefronts"), line["shared_served_requests"]
     ),
     "Conflicts": lambda line: amount(line.of_all_uses("shared", "conflicts")),
     "Atomics": lambda line: amount(line["atomic_requests"]),
@@ -135,9 +146,9 @@ _LEGEND = {
     "Lanes": "of 32, that work in each",
     "Diverged": "branches that split a warp",
     "Global": "requests",
-    "Sectors": "of 32 bytes, a request",
+    "Sectors": "of 32 bytes, per request",
     "Shared": "requests",
-    "Wavefronts": "turns a request",
+    "Wavefronts": "turns per request that has an active lane",
     "Conflicts": "turns that a bank conflict adds",
     "Atomics": "requests",
     "Contention": "lanes on one address",
@@ -210,7 +221,7 @@ def heading_of(group: Group) -> str:
     counted = group.kernel.counted
     times = f", the longest of {group.launches} launches" if group.launches > 1 else ""
     blocks = f"{shape(counted.grid)} block{'s' * (counted.blocks > 1)}"
-    return f"Kernel {group.title}: {blocks} of {shape(counted.block)} threads{times}"
+    return f"Kernel {group.title.partition(' [')[0]}: {blocks} of {shape(counted.block)} threads{times}"
 
 
 def facts_of(group: Group, profile: Profile, measured: Measured | None) -> list[str]:

@@ -62,6 +62,22 @@ def _function_at(address: int) -> int:
     return int(block.start)
 
 
+def _latest_store() -> int:
+    return int(gdb.parse_and_eval("*(unsigned long*)&cuda_emulator_latest_store"))
+
+
+def _frame_to_return_to(*, is_about_a_store: bool) -> Any:
+    """g++ may give a function's end the line of whatever it last inlined, which is not own code."""
+    for frame in _frames():
+        is_in_program = frame.find_sal().symtab and not gdb.solib_name(frame.pc())
+        may_have_stored = is_about_a_store and is_in_program
+        if _is_own(frame) or (
+            may_have_stored and _function_at(frame.pc()) == _function_at(_latest_store())
+        ):
+            return frame
+    return None
+
+
 def _indices(name: str) -> tuple[int, ...]:
     value = gdb.parse_and_eval(f"*(unsigned(*)[3])&{name}")
     return tuple(int(value[axis]) for axis in range(3))
@@ -85,6 +101,8 @@ def _show_place() -> None:
 class _Session:
     def __init__(self) -> None:
         self.awaited: list[int] = []
+        self.first_chosen: list[int] = []
+        self.sizes = ""
         self.has_helped = False
         self.true_place = 0
         self.breakpoints: dict[str, Any] = {}
@@ -95,7 +113,7 @@ class _Session:
         for setting in _SETTINGS:
             with contextlib.suppress(gdb.error):  # An older gdb lacks the last.
                 _quietly(f"set {setting}")
-        self.awaited = chosen
+        self.awaited = self.first_chosen = chosen or self.first_chosen
         gdb.execute("run")
 
     def on_library(self, event: Any) -> None:
@@ -117,14 +135,13 @@ class _Session:
             return  # It was killed, as by `quit`.
         if self.awaited:
             block, thread = tuple(self.awaited[:3]), tuple(self.awaited[3:])
-            print(f"No launch from here on had a thread {thread} of block {block}.")
+            print(f"No launch from here on had a thread {thread} of block {block}.{self.sizes}")
         print("The program has ended. Type quit, or cuda-start to run it again.")
 
     def rewind_to_store(self) -> None:
         """The thread has gone a little further, perhaps out of the scope of the store's variables.
         They are still on its stack, so it is shown at the store until it runs again."""
-        store = int(gdb.parse_and_eval("*(unsigned long*)&cuda_emulator_latest_store"))
-        frame = gdb.newest_frame()
+        store, frame = _latest_store(), gdb.newest_frame()
         if _function_at(store) == _function_at(frame.pc()):
             self.true_place = frame.pc()
             _quietly(f"set var $pc = {store}")
@@ -138,14 +155,14 @@ class _Session:
     def on_stop(self) -> None:
         """Leaves the emulator's own functions, so that `next` goes on in the author's."""
         is_fatal = _is_called_from(_FATAL)
+        is_about_a_store = _is_called_from(re.compile("finish_write"))
         with _unannounced():
             if _is_called_from(re.compile("chosen_thread_starts")):
                 self.choose([])
                 while not _is_own(gdb.newest_frame()):
                     _quietly("step")
                 _quietly("next")  # The first line only takes the kernel's arguments.
-            elif not is_fatal and (own := next(filter(_is_own, _frames()), None)):
-                is_about_a_store = _is_called_from(re.compile("finish_write"))
+            elif not is_fatal and (own := _frame_to_return_to(is_about_a_store=is_about_a_store)):
                 own.newer().select()
                 _quietly("finish")
                 if is_about_a_store:
@@ -199,6 +216,9 @@ class _Cuda(gdb.Command):  # type: ignore[misc]
         chosen = [int(index or 0) for index in found.groups()]
         if found[1] is None:
             chosen[:3] = _indices("blockIdx")
+        _SESSION.sizes = (
+            f" The one you left had gridDim {_indices('gridDim')} and blockDim {_indices('blockDim')}."
+        )
         _SESSION.choose(chosen)
         gdb.execute("continue")
 

@@ -36,6 +36,8 @@ def shares(timeline: Timeline, length: float) -> Markup:
     kernels = [span for span in spans if span.kind == "kernel"]
     if timeline.is_in_seconds:
         times = {"copying": time_running(copies), "computing": time_running(kernels)}
+        if others := [span for span in spans if span.kind == "local"]:
+            times["other copies or fills"] = time_running(others)
         times |= {"overlapped": overlap, "idle": max(length - time_running(spans), 0)}
         figures = [(percent(time / length), name) for name, time in times.items()]
     else:

@@ -10,6 +10,7 @@ LAST_STORE = """\
 __global__ void clash(int* total) {
   const int own = 100 + threadIdx.x;
   *total = own;
+  if (own == 0) atomicAdd(total, 1);
 }
 int main() {
   int* total;
@@ -55,13 +56,14 @@ class Debug(FolderTest):
 
     def test_a_lesson_stops_in_the_chosen_thread_and_steps_over_a_barrier(self):
         typed = "next; next; next; next; print threadIdx; print top; print tile[0][0]"
-        typed += "; cuda thread 5,1; cuda block 99"
+        typed += "; cuda thread 5,1; cuda block 99; cuda-start; print threadIdx.y"
         said = self.debug("06", "--solution", "--block", "0,2", "--thread", "3,1", typed=typed)
         for printed in (
             "Stopped in thread (3, 1, 0) of block (0, 2, 0), at life.cu:",
             *("$1 = {x = 3, y = 1, z = 0}\n", "$2 = 16\n", "$3 = 0\n"),
             "Stopped in thread (5, 1, 0) of block (0, 2, 0)",
-            "had a thread (0, 0, 0) of block (99, 0, 0)",
+            "had a thread (0, 0, 0) of block (99, 0, 0). The one you left had gridDim (1, 9, 1)",
+            "$4 = 1\n",
         ):
             self.assertIn(printed, said)
 

@@ -53,6 +53,27 @@ int main() {
   return *done != 20000;
 }
 """
+HISTOGRAM = """\
+__global__ void bin(const unsigned char* in, int* bins, int n) {
+  __shared__ int own[256];
+  own[threadIdx.x] = 0;
+  __syncthreads();
+  for (int i = blockIdx.x * 256 + threadIdx.x; i < n; i += gridDim.x * 256)
+    atomicAdd(&own[in[i] + i % 256], 1);
+  __syncthreads();
+  atomicAdd(&bins[threadIdx.x], own[threadIdx.x]);
+}
+int main() {
+  unsigned char* in;
+  int* bins;
+  cudaMalloc(&in, 1 << 20);
+  cudaMalloc(&bins, 1024);
+  cudaMemset(in, 0, 1 << 20);
+  cudaMemset(bins, 0, 1024);
+  for (int blocks : {4096, 8}) bin<<<blocks, 256>>>(in, bins, 1 << 20);
+  cudaDeviceSynchronize();
+}
+"""
 WHOLE_DEVICE = """\
 #include <cooperative_groups.h>
 #include <cstdio>
@@ -222,6 +243,18 @@ class Lessons(ProfileTest):
         self.assertTrue(any(kernel["shared_atomic_requests"] for kernel in kernels.values()))
         self.profile(real_lesson(3).solution_file, "--size", "2000")
         self.assertEqual(self.document["advice"]["cause"], "pageable-transfers")
+
+
+class Histograms(ProfileTest):
+    def test_each_grid_has_its_own_advice_on_the_line_to_blame(self):
+        write_tree(self.folder, {"bins.cu": HISTOGRAM})
+        said = self.course("profile", "--no-gpu", "bins.cu").stdout
+        for expected in (
+            *("Kernel bin: 4096 blocks of 256 threads\n", "Kernel bin: 8 blocks of 256 threads\n"),
+            *("Atomics queue in global memory, at bins.cu:8\n", "use fewer blocks"),
+            "Too few threads",
+        ):
+            self.assertIn(expected, said)
 
 
 class Refusals(ProfileTest):

@@ -6,7 +6,8 @@
 namespace cuda_emulator::profile {
 namespace {
 
-constexpr std::size_t most_portraits = 12;
+constexpr std::size_t most_portraits = 24;
+constexpr std::size_t most_grids_apart = 4;
 constexpr unsigned word_bytes = 4;
 
 std::uint64_t index_in(const Extent& grid, const Extent& block) {
@@ -42,8 +43,10 @@ void Profiler::begin(const SampledLaunch& sampled) {
                                std::string(sampled.arguments)});
   precedent_ = &entry->second;
   if (!is_new && sampling_.is_spent()) launch.same_as = precedent_->launch;
-  const bool portrays = settings_.makes_portraits && portrayed_.size() < most_portraits &&
-                        portrayed_.emplace(launch.symbol, kernel.block).second;
+  std::set<Extent>& grids = portrayed_grids_[{std::string(launch.symbol), kernel.block}];
+  const bool portrays = settings_.makes_portraits && portraits_ < most_portraits &&
+                        grids.size() < most_grids_apart && grids.insert(grid).second;
+  portraits_ += portrays ? 1 : 0;
   block_to_portray_ = portrays ? std::optional(chosen) : std::nullopt;
   instructions_ = 0;
 }

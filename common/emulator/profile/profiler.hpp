@@ -71,7 +71,9 @@ class Profiler final : public Observer, public Sampler {
   Traffic traffic_;
   std::deque<LaunchCounts> launches_;
   std::map<Likeness, Precedent> precedents_;
-  std::set<std::pair<std::string, Extent>> portrayed_;
+  // By kernel and shape of block.
+  std::map<std::pair<std::string, Extent>, std::set<Extent>> portrayed_grids_;
+  std::size_t portraits_ = 0;
   std::vector<Recent> recent_;  // By statement.
 
   // Of the running launch:

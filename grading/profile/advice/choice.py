@@ -84,6 +84,8 @@ def advice_on_copies(profile: Profile, timeline: Schedule) -> Advice | None:
         return None
     why = f"Copies between the host and the device take {duration(copying * 1e6)}, "
     why += f"and the kernels {duration(computing * 1e6)}."
+    if timeline.seconds < 0.95 * (copying + computing):
+        why += f" They overlap, so the whole takes {duration(timeline.seconds * 1e6)}."
     copies = [one for one in profile.recording.operations if one.kind in TRANSFERS]
     cause, lesson = "transfers", "08"
     remedy = "Keep the data on the device from one kernel to the next, and copy only results."

@@ -93,15 +93,27 @@ def _bank_conflicts(kernel: Kernel) -> Advice:
     )
 
 
+def _has_added_up_in_each_block(kernel: Kernel) -> bool:
+    total, counted = kernel.counts.total, kernel.counted
+    requests = total["global_atomic_requests"] + total["global_reduction_requests"]
+    is_once_a_warp_at_most = requests <= counted.blocks * counted.warps_in_block
+    return requests <= counted.blocks or (is_once_a_warp_at_most and kernel.shared_bytes > 0)
+
+
 def contention(kernel: Kernel, path: str) -> Advice:
     """`path` is `global` or `shared`."""
-    place, _ = worst_line(kernel, lambda line: line["atomic_crowds"])
+    place, _ = worst_line(kernel, lambda line: line[f"{path}_atomic_crowds"])
     hottest = kernel.counted.traffic.turns_in_hottest_slice
     why = f"The busiest 512 bytes take {amount(hottest)} turns, however many SMs there are."
     remedy = (
         "Add up in registers, then across the warp with shuffles or in shared memory, and let "
         "each block make one atomic for each total."
     )
+    if hottest and _has_added_up_in_each_block(kernel):
+        remedy = (
+            "Each block has added up its own part already, so use fewer blocks: a few for each "
+            "SM, with a grid-stride loop."
+        )
     if (turns := kernel.counted.traffic.atomic_turns) > 100 * hottest:
         why = f"These are spread out, but L2 still has to carry out {amount(turns)} of them."
     if path == "shared":

@@ -7,7 +7,7 @@ from grading.documents.markup import Content, Markup, data_block, page, row, tab
 from grading.profile import summary
 from grading.profile.advice import Advice, advice_on, advice_on_copies
 from grading.profile.analysis import Kernel, Profile
-from grading.profile.figures import duration
+from grading.profile.figures import duration, shape
 from grading.profile.pictures.portraits import portrait_data
 from grading.profile.pictures.roofline import roofline
 from grading.profile.pictures.scene import STYLES, finding_card
@@ -110,6 +110,9 @@ def _kernel(number: int, group: Group, profile: Profile, measured: Measured | No
                 portrait_data(group.portrayed, profile.recording, advice.place),
             )
         ]
+        if (grid := group.portrayed.counted.grid) != group.kernel.counted.grid:
+            other = f"The pictures are of another launch, which had {shape(grid)} blocks."
+            pictures.append(tag("p", other, class_="quiet"))
         pictures += [
             tag(
                 "article",

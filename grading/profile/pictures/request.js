@@ -159,6 +159,23 @@ pictures.request = (card, portrait) => {
     [verdict(), element('div', {class: 'scrolls wide', tabindex: 0}), element('div')];
   const legend = element('div');
 
+  // A line often has a harmless access before the one that it is blamed for.
+  function costliestStep() {
+    const onLine = made.filter((request) => request[1] === Number(line.value));
+    const firstWarp = Math.min(...onLine.map(([one]) => one));
+    const costs = onLine.filter(([one]) => one === firstWarp).map((one) => {
+      const {use, region, lanes, addresses} = requestOf(portrait, one);
+      const unit = region.is_shared ? 4 : SECTOR;
+      const pieces = new Set(lanes.map((lane) => Math.floor(addresses[lane] / unit)));
+      const inBank = (bank) => [...pieces].filter((word) => word % BANKS === bank).length;
+      return (use === 'atomic' ? WARP : 0) +
+        (region.is_shared ? Math.max(...LANES.map(inBank)) : pieces.size);
+    });
+    return costs.indexOf(Math.max(...costs)) + 1;
+  }
+  step.max = made.length;
+  step.value = costliestStep();
+
   function draw() {
     const onLine = made.filter((request) => request[1] === Number(line.value));
     offer(
