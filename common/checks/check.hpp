@@ -4,6 +4,8 @@
 
 #include <gtest/gtest.h>
 
+#include <functional>
+
 #include "checks/mistake.hpp"
 
 namespace life::checks {
@@ -25,6 +27,11 @@ constexpr Worth optional_step{Worth::Kind::optional, 0};
 constexpr Worth new_idea(Worth worth) { return {worth.kind, worth.weight, true}; }
 
 void run_check(const char* title, Worth worth, void (*body)());
+// The running check's idea has been attempted, so even if it fails, the others earn their points.
+void credit_attempt();
+// One more case for the check whose Name is `check`, too large to run with every access watched.
+// It runs unwatched, beside the checks. Only if it fails there is it run again, and judged.
+bool add_large_case(const char* suite, const char* check, std::function<void()> body);
 bool add_advice(const char* suite, const char* cause, const char* advice);
 
 }  // namespace life::checks

@@ -24,6 +24,7 @@ void extend(Trace& trace, const Trace& latest) {
   append(trace.operations, latest.operations);
   append(trace.acquired, latest.acquired);
   append(trace.paths, latest.paths);
+  append(trace.timed, latest.timed);
   trace.timed_copies += latest.timed_copies;
   trace.failure_injected |= latest.failure_injected;
   trace.peak_device_bytes = std::max(trace.peak_device_bytes, latest.peak_device_bytes);

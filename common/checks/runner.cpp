@@ -40,6 +40,17 @@ std::vector<Advice>& all_advice() {
   return advice;
 }
 
+struct LargeCase {
+  std::string suite;
+  std::string check;
+  std::function<void()> body;
+};
+
+std::vector<LargeCase>& large_cases() {
+  static std::vector<LargeCase> cases;
+  return cases;
+}
+
 Mistake with_advice(const Mistake& mistake) {
   const std::string suite = ::testing::UnitTest::GetInstance()->current_test_suite()->name();
   for (const Advice& advice : all_advice()) {
@@ -82,6 +93,22 @@ void keep_evidence(const Mistake* mistake) {
   }
 }
 
+// The first that fails, or null. A lesson's advice is about small cases, so there is none here.
+json run_large_cases(const std::string& suite, std::size_t first) {
+  for (std::size_t number = first; number < large_cases().size(); ++number) {
+    const LargeCase& one = large_cases()[number];
+    try {
+      if (one.suite == suite) one.body();
+    } catch (const Mistake& mistake) {
+      return {{"number", number},
+              {"check", one.check},
+              {"cause", mistake.cause()},
+              {"feedback", mistake.what()}};
+    }
+  }
+  return nullptr;
+}
+
 int run(const char* settings_file, const char* report_file, Exercise& exercise) {
   std::ifstream settings_text(settings_file);
   const json settings = json::parse(settings_text);
@@ -91,6 +118,10 @@ int run(const char* settings_file, const char* report_file, Exercise& exercise) 
   current.source = settings.at("source").get<std::string>();
   settings.at("on_gpu").get_to(current.on_gpu);
   settings.at("stops_at_first_loss").get_to(current.stops_at_first_loss);
+  settings.at("only_screens").get_to(current.only_screens);
+  const std::string suite = "Lesson" + settings.at("lesson").get<std::string>();
+  const json& first_large_case =
+      settings.at("first_large_case");  // Null for the checks themselves.
   settings.at("seed").get_to(current.seed);
   current.picture = settings.at("picture").get<std::string>();
   settings.at("picture_shown").get_to(current.picture_shown);
@@ -98,10 +129,13 @@ int run(const char* settings_file, const char* report_file, Exercise& exercise) 
   json report{{"unusable", ""}, {"device", ""}, {"notes", json::array()}};
   if (const Exercise::Platform platform = exercise.start(); platform.unusable) {
     report["unusable"] = *platform.unusable;
+  } else if (!first_large_case.is_null()) {
+    report["large_failure"] = run_large_cases(suite, first_large_case);
+    report["all_passed"] = report["large_failure"].is_null();
   } else {
     report["device"] = platform.name;
     // Set here, so that GoogleTest's environment variables cannot leave out or repeat a check.
-    ::testing::GTEST_FLAG(filter) = "Lesson" + settings.at("lesson").get<std::string>() + ".*";
+    ::testing::GTEST_FLAG(filter) = suite + ".*";
     ::testing::GTEST_FLAG(repeat) = 1;
     ::testing::GTEST_FLAG(shuffle) = false;
     ::testing::GTEST_FLAG(fail_fast) = false;
@@ -136,6 +170,13 @@ Session& session() {
   return instance;
 }
 
+void credit_attempt() { session().is_attempted = true; }
+
+bool add_large_case(const char* suite, const char* check, std::function<void()> body) {
+  large_cases().push_back({suite, check, std::move(body)});
+  return true;
+}
+
 bool add_advice(const char* suite, const char* cause, const char* advice) {
   all_advice().push_back({suite, cause, advice});
   return true;
@@ -148,6 +189,7 @@ void run_check(const char* title, Worth worth, void (*body)()) {
   static bool has_lost_points = false;
   if (has_lost_points && session().stops_at_first_loss) GTEST_SKIP() << "the cause is known";
   session().printout = {};
+  session().is_attempted = false;
   const std::optional<Mistake> mistake = attempt(body);
   keep_evidence(mistake && worth.kind != Worth::Kind::optional ? &*mistake : nullptr);
   has_lost_points |= mistake && worth.weight > 0;
@@ -157,6 +199,7 @@ void run_check(const char* title, Worth worth, void (*body)()) {
                        {"weight", worth.weight},
                        {"is_new", worth.is_new},
                        {"passed", !mistake},
+                       {"is_attempted", mistake && session().is_attempted},
                        {"cause", mistake ? mistake->cause() : ""},
                        {"feedback", mistake ? mistake->what() : ""}});
   if (mistake && worth.kind != Worth::Kind::optional) FAIL() << mistake->what();

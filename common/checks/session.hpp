@@ -29,6 +29,7 @@ struct Session {
   std::filesystem::path source;
   bool on_gpu = false;
   bool stops_at_first_loss = false;  // For a test of a known mistake, which needs only its cause.
+  bool only_screens = false;  // A large case that fails will be run again, and explained then.
   std::uint64_t seed = 0;
   std::filesystem::path picture;  // For the first wrong result.
   std::string picture_shown;
@@ -36,6 +37,7 @@ struct Session {
   std::string fault;     // Of the machine. With one, the verdicts are worth nothing.
   bool stalled = false;  // The clock stopped a request.
   bool has_drawn = false;
+  bool is_attempted = false;                    // Of the check that is running.
   std::vector<cuda_emulator::Diagnosis> notes;  // Worth knowing even if every check passes.
   std::vector<Count> counts;
   std::string counted_on;

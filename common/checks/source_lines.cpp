@@ -1,5 +1,9 @@
 #include "checks/source_lines.hpp"
 
+#include <algorithm>
+#include <fstream>
+#include <regex>
+
 #include "checks/session.hpp"
 
 namespace life::checks {
@@ -43,6 +47,18 @@ std::vector<int> students_lines(const std::vector<std::uint32_t>& addresses) {
 
 int students_line(const cuda_emulator::Site& site) {
   return number_of(students_source().innermost(site));
+}
+
+int first_line_with(const char* regular_expression) {
+  constexpr std::size_t longest_line = 300;  // std::regex recurses for each character.
+  const std::regex pattern(regular_expression);
+  std::ifstream source(session().source);
+  std::string line;
+  for (int number = 1; std::getline(source, line); ++number) {
+    if (std::regex_search(line.substr(0, std::min(line.find("//"), longest_line)), pattern))
+      return number;
+  }
+  return 0;
 }
 
 std::string place_of(int line) { return numbered(line).place(); }

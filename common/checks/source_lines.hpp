@@ -17,6 +17,9 @@ std::vector<int> students_lines(const std::vector<std::uint32_t>& addresses);
 // The innermost line of a call stack that is the student's, or 0.
 int students_line(const cuda_emulator::Site& site);
 
+// The first line whose code, without its comment, has a match, or 0. It is only ever for pointing.
+int first_line_with(const char* regular_expression);
+
 std::string place_of(int line);  // The name of the file, a colon and the line.
 std::string source_text(int line);
 

@@ -106,6 +106,7 @@ rewriter_dep = declare_dependency(
     'rewriter',
     'source/rewriter/call_rules.cpp',
     'source/rewriter/declarations.cpp',
+    'source/rewriter/hidden_copies.cpp',
     'source/rewriter/rewrite.cpp',
     'source/rewriter/source_rules.cpp',
     'source/rewriter/tokens.cpp',

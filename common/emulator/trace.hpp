@@ -81,9 +81,20 @@ struct KernelCounts {
   std::uint64_t busiest_thread_accesses = 0;  // Global loads, stores and atomics.
   std::uint64_t warp_requests = 0;            // These two need Options::count_sectors.
   std::uint64_t sectors = 0;
+  std::uint64_t steps = 0;  // Needs Options::record_paths.
+  // The bits that are set in all global loads, and in all stores. These need Options::follow_data.
+  std::uint64_t ones_loaded = 0;
+  std::uint64_t ones_stored = 0;
 };
 
 enum class OperationKind { upload, download, local_copy, fill, kernel };
+
+// A call that holds up the host, or one stream, until earlier work is over.
+struct Wait {
+  bool is_by_host = false;
+  Site site;
+  std::vector<std::uint32_t> positions;  // For each stream, the last that it may wait for.
+};
 
 // One piece of work given to a stream.
 struct Operation {
@@ -101,6 +112,7 @@ struct Operation {
   KernelCounts counts;
   std::string stream_name;  // For findings: "the default stream".
   int device = 0;
+  std::vector<Wait> waits;  // The host's since the last operation, and those of its own stream.
 
   bool may_wait_for(const Operation& other) const {
     return other.stream < may_follow.size() && may_follow[other.stream] >= other.position;
@@ -114,7 +126,16 @@ struct Operation {
 struct PathMark {
   std::uint32_t address = 0;
   std::uint64_t visitors = 0;
+  std::uint32_t after = 0;  // The stretch that its first visitor came from.
   bool operator==(const PathMark&) const = default;
+};
+
+// The work between two events whose time was read.
+struct TimedSpan {
+  Site site;  // Of the second event's record.
+  std::uint64_t bytes_uploaded = 0;
+  std::uint64_t bytes_downloaded = 0;
+  std::uint64_t kernels = 0;
 };
 
 struct Trace {
@@ -122,6 +143,11 @@ struct Trace {
   std::vector<Operation> operations;
   std::vector<Resource> acquired;  // From CUDA. The host's heap is too busy to list.
   std::vector<PathMark> paths;     // Needs Options::record_paths.
+  std::vector<TimedSpan> timed;
+  // What the host stored in allocated memory, by the place in its code, and how much it loaded from
+  // there. These need Options::follow_data.
+  std::vector<Resource> host_stores;
+  std::uint64_t host_bytes_loaded = 0;
   std::uint64_t peak_device_bytes = 0;
   std::uint32_t timed_copies = 0;  // Copies that lay between two events whose time was read.
   // A CRC of all the data that the host gave the device. A CRC is linear, so the digests of several
@@ -141,6 +167,7 @@ struct Options {
   bool scramble_shared = false;  // Each barrier destroys shared memory: was it really used?
   int failing_allocation = -1;   // Which CUDA allocation fails, counting from 0.
   int failing_launch = -1;
+  bool follow_data = false;
   bool count = true;
   bool doubt_fills = false;  // Note a cudaMemset that seems meant to set whole numbers.
 };

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
-#include <stdexcept>
 #include <string>
 #include <utility>
 
@@ -29,13 +28,13 @@ void check_access(const void* address, std::size_t bytes, bool is_write, const c
 }
 
 void require_cells(const Cell* cells, const std::string& function) {
-  if (cells == nullptr) throw std::runtime_error(function + " was given a null pointer");
+  if (cells == nullptr) throw worker::NullCells(function + " was given a null pointer");
 }
 
 Cell* checked_row(HostSimulation& simulation, int y, int width, bool is_write) {
   Cell* cells = simulation.row(y);
   if (cells == nullptr) {
-    throw std::runtime_error("row(" + std::to_string(y) + ") returned a null pointer");
+    throw worker::NullCells("row(" + std::to_string(y) + ") returned a null pointer");
   }
   check_access(cells, width, is_write,
                is_write ? "fills the board through row()" : "reads the board through row()");
@@ -130,7 +129,7 @@ void worker::set_constraints(const Constraints& asked, const Config& config) {
 
 const std::uint8_t* worker::checked_heat_map(AnalysedSimulation& simulation, std::size_t cells) {
   const std::uint8_t* counts = simulation.heat_map();
-  if (counts == nullptr) throw std::runtime_error("heat_map() returned a null pointer");
+  if (counts == nullptr) throw worker::NullCells("heat_map() returned a null pointer");
   check_access(counts, cells, false, "reads what heat_map() returned");
   for (std::size_t i = 0; platform().diagnoses() && i < cells; ++i) {
     findings().rows.has_unwritten |= platform().is_unwritten(counts + i);

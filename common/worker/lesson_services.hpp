@@ -1,12 +1,18 @@
 // The worker's side of the lesson interface: what it learnt while it served the lesson.
 #pragma once
 
+#include <stdexcept>
 #include <vector>
 
 #include "life/board.hpp"
 #include "worker/protocol.hpp"
 
 namespace life::worker {
+
+// The lesson handed the course a null pointer in place of its cells.
+struct NullCells : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
 
 struct Findings {
   RowFindings rows;

@@ -34,7 +34,10 @@ void turn_into_line(std::uint32_t& entry) {
 }
 
 void turn_into_lines(cuda_emulator::Trace& trace) {
-  for (auto& mark : trace.paths) turn_into_line(mark.address);
+  for (auto& mark : trace.paths) {
+    turn_into_line(mark.address);
+    turn_into_line(mark.after);
+  }
   for (auto& diagnosis : trace.diagnoses) {
     for (auto& witness : diagnosis.witnesses) {
       std::for_each(witness.site.begin(), witness.site.end(), turn_into_line);

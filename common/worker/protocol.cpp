@@ -14,15 +14,18 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelCounts, global_loads, global_stores, gl
                                    global_bytes_loaded, global_bytes_stored, shared_loads,
                                    shared_stores, shared_bytes_stored, shared_loads_from_others,
                                    host_accesses, barriers, shuffles, busiest_thread_accesses,
-                                   warp_requests, sectors)
+                                   warp_requests, sectors, steps, ones_loaded, ones_stored)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Wait, is_by_host, site, positions)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimedSpan, site, bytes_uploaded, bytes_downloaded, kernels)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Operation, kind, name, site, stream, position, may_follow, bytes,
-                                   pageable, grid, block, counts)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PathMark, address, visitors)
+                                   pageable, grid, block, counts, stream_name, waits)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PathMark, address, visitors, after)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trace, diagnoses, operations, acquired, paths, peak_device_bytes,
-                                   timed_copies, upload_digest, failure_injected)
+                                   timed, host_stores, host_bytes_loaded, timed_copies,
+                                   upload_digest, failure_injected)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Options, record_paths, count_sectors, track_memory,
                                    zero_new_memory, kernels_to_run, scramble_shared,
-                                   failing_allocation, failing_launch)
+                                   failing_allocation, failing_launch, follow_data)
 
 }  // namespace cuda_emulator
 
@@ -43,7 +46,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RowFindings, through_row, allocations, has_un
                                    bad_x, bad_y)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, outcome, message, status, seconds, trace, held, rows,
                                    spans, times, occupancy, census, analyses, left_work_queued,
-                                   reported_a_time)
+                                   reported_a_time, was_given_null)
 
 std::string encode(const Request& request) { return nlohmann::json(request).dump(); }
 

@@ -93,7 +93,8 @@ struct Reply {
   std::vector<ReportedTime> times;
   double occupancy = -1;  // As the lesson reported it; negative if it did not.
   Census census;
-  bool analyses = false;  // The simulation is an AnalysedSimulation.
+  bool analyses = false;        // The simulation is an AnalysedSimulation.
+  bool was_given_null = false;  // What threw was the course, and not the lesson.
   // Only the emulator fills these in.
   bool left_work_queued = false;
   bool reported_a_time = false;

@@ -33,6 +33,7 @@ class Server {
         carry_out(reply);
       } catch (const std::exception& error) {
         reply = failure(Outcome::threw, error.what());
+        reply.was_given_null = dynamic_cast<const NullCells*>(&error) != nullptr;
       } catch (...) {
         reply = failure(Outcome::threw, "something that is not a std::exception");
       }

@@ -67,10 +67,10 @@ def groups_of(profile: Profile, measured: Measured | None) -> list[Group]:
     groups: dict[tuple[object, ...], Group] = {}
     grids: dict[tuple[object, ...], set[tuple[int, ...]]] = defaultdict(set)
     for _, kernel in profile.launches:
-        grids[kernel.counted.symbol, *kernel.counted.block].add(tuple(kernel.counted.grid))
+        grids[kernel.counted.symbol, tuple(kernel.counted.block)].add(tuple(kernel.counted.grid))
     for number, (launch, kernel) in enumerate(profile.launches):
         time = measured.times[number] if measured else None
-        key: tuple[object, ...] = (kernel.counted.symbol, *kernel.counted.block)
+        key: tuple[object, ...] = (kernel.counted.symbol, tuple(kernel.counted.block))
         if len(grids[key]) <= _MOST_GRIDS_APART:
             key += tuple(kernel.counted.grid)
         group = groups.setdefault(key, Group(launch, kernel, time))
@@ -221,7 +221,8 @@ def heading_of(group: Group) -> str:
     counted = group.kernel.counted
     times = f", the longest of {group.launches} launches" if group.launches > 1 else ""
     blocks = f"{shape(counted.grid)} block{'s' * (counted.blocks > 1)}"
-    return f"Kernel {group.title.partition(' [')[0]}: {blocks} of {shape(counted.block)} threads{times}"
+    name = group.title.partition(" [")[0]
+    return f"Kernel {name}: {blocks} of {shape(counted.block)} threads{times}"
 
 
 def facts_of(group: Group, profile: Profile, measured: Measured | None) -> list[str]:

@@ -216,9 +216,8 @@ class _Cuda(gdb.Command):  # type: ignore[misc]
         chosen = [int(index or 0) for index in found.groups()]
         if found[1] is None:
             chosen[:3] = _indices("blockIdx")
-        _SESSION.sizes = (
-            f" The one you left had gridDim {_indices('gridDim')} and blockDim {_indices('blockDim')}."
-        )
+        grid, block = _indices("gridDim"), _indices("blockDim")
+        _SESSION.sizes = f" The one you left had gridDim {grid} and blockDim {block}."
         _SESSION.choose(chosen)
         gdb.execute("continue")
 

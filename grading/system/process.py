@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Event
 
 from grading.system.interrupts import stop_if_interrupted
 
@@ -30,12 +31,12 @@ def host_compiler() -> str:
     return shutil.which("g++") or "g++"
 
 
-def _read_until_end(process: subprocess.Popen[bytes], deadline: float) -> bytes:
+def _read_until_end(process: subprocess.Popen[bytes], deadline: float, unwanted: Event) -> bytes:
     """Through a pipe, because a file would lose the words "No space left on device"."""
     output = b""
     with selectors.DefaultSelector() as selector:
         pipe = selector.register(process.stdout or -1, selectors.EVENT_READ).fd
-        while time.monotonic() < deadline:
+        while time.monotonic() < deadline and not unwanted.is_set():
             stop_if_interrupted()
             # A child that it left behind may hold the pipe open.
             has_ended = process.poll() is not None
@@ -54,8 +55,13 @@ def run_limited(
     cwd: Path,
     seconds: float,
     variables: Mapping[str, str] | None = None,
+    unwanted: Event | None = None,
 ) -> Finished:
-    """Runs the command, and leaves none of its child processes behind."""
+    """Runs the command, and leaves none of its child processes behind.
+
+    Another thread can set `unwanted`, which makes the time run out at once.
+    """
+    unwanted = unwanted or Event()
     stop_if_interrupted()
     deadline = time.monotonic() + seconds
     status: int | None = None
@@ -70,9 +76,11 @@ def run_limited(
         start_new_session=True,
     ) as process:
         try:
-            output = _read_until_end(process, deadline)
+            output = _read_until_end(process, deadline, unwanted)
             with suppress(subprocess.TimeoutExpired):
-                status = process.wait(max(0, deadline - time.monotonic()))
+                status = process.wait(
+                    0 if unwanted.is_set() else max(0, deadline - time.monotonic())
+                )
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)

@@ -59,7 +59,7 @@ class BuildError(Exception):
         place = where.removesuffix(": ")
         if cause == "unsupported":
             return cls.unsupported(message, place)
-        return cls(cause, f"nvcc would refuse this, at {place}\n{textwrap.fill(message, 94)}")
+        return cls(cause, f"This breaks a rule of CUDA's, at {place}\n{textwrap.fill(message, 94)}")
 
 
 def _is_unsupported(name: str, common: Path) -> bool:

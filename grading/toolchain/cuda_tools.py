@@ -17,7 +17,7 @@ from grading.toolchain.gpu_driver import NO_DEVICE, Gpu, find_driver
 from grading.toolchain.harness import Harness
 from grading.toolchain.nvcc import OLDEST_CUDA, Nvcc, TooOldError, TrialError, glibc, settings
 
-_EMULATED_CAPABILITY = 75
+_EMULATED_CAPABILITY = 80  # The PTX executor's, so that nvcc accepts whatever can be graded.
 _USUAL_NVCC = Path("/usr/local/cuda/bin/nvcc")
 _FROM_CONDA = 'from conda-forge (see "CUDA without root" in docs/setup.md)'
 

@@ -29,6 +29,7 @@ class Flavour(Enum):
     FAST = "fast"  # On the emulator, optimised.
     PTX = "ptx"  # With nvcc, for the emulator's second executor, where the first lacks something.
     PROFILED = "profiled"  # The same, but optimised, and with a profiler in place of the worker.
+    OPINION = "opinion"  # Only compiled, to see whether nvcc accepts what g++ does not.
     GPU = "gpu"  # With nvcc. Where there is no GPU it is only compiled.
 
 
@@ -89,17 +90,17 @@ def _build_emulated(job: _Job, *, checked: bool) -> str:
     return job.run(harness.rewriter, "build", job.file, "-o", "worker", *flags)
 
 
+def _compile_to_ptx(job: _Job, toolkit: ptx.Toolkit, *, optimised: bool) -> str:
+    nvcc = toolkit.compile_command(checked=True, optimised=optimised)
+    flags = ["-std=c++17", f"-I{job.harness.common}", "--extended-lambda"]
+    return job.run(*nvcc, *flags, "-c", job.file, "-o", "lesson.o")
+
+
 def _build_from_ptx(
     job: _Job, toolkit: ptx.Toolkit, libraries: Sequence[Path], *, optimised: bool
 ) -> str:
-    common = job.harness.common
-    nvcc = [
-        *toolkit.compile_command(checked=True, optimised=optimised),
-        "-std=c++17",
-        f"-I{common}",
-    ]
-    messages = job.run(*nvcc, "--extended-lambda", "-c", job.file, "-o", "lesson.o")
-    flags = ptx.link_flags(libraries, common / "worker/lesson.map", checked=True)
+    messages = _compile_to_ptx(job, toolkit, optimised=optimised)
+    flags = ptx.link_flags(libraries, job.harness.common / "worker/lesson.map", checked=True)
     job.run(job.harness.compiler, "-pthread", "lesson.o", *flags, "-o", "worker")
     return messages
 
@@ -116,6 +117,20 @@ def _build_for_gpu(job: _Job) -> str:
         flags = [*link_flags(harness.compiler), "-std=c++20", "-O1"]
         job.run(*nvcc, *flags, *map(str, parts), *cupti_flags(cuda.nvcc), "-o", "worker")
     return messages
+
+
+def nvcc_accepts(
+    harness: Harness, source: Path, toolkit: ptx.Toolkit, out_dir: Path, sandbox: Sequence[str]
+) -> bool:
+    """This only compiles, so it needs none of the PTX executor to be built."""
+    out_dir.mkdir(parents=True, exist_ok=True)
+    job = _Job(harness, out_dir, f"life{source.suffix}", sandbox, CudaTools(), toolkit)
+    (out_dir / job.file).write_bytes(read_lesson_file(source))
+    try:
+        _compile_to_ptx(job, toolkit, optimised=False)
+    except (BuildError, MachineError):
+        return False
+    return True
 
 
 def build_inputs(harness: Harness, cuda: CudaTools) -> list[Path]:

@@ -66,8 +66,14 @@ class CheckoutGrader:
         # Feedback names files by their path from where the user stands.
         return fingerprint(settings, lesson, Path.cwd(), peek(source), files=files)
 
-    def grade(self, lesson: Lesson, early: Callable[[LessonResult], None] | None = None) -> Graded:
-        """One lesson. `early` is as in CheckOptions."""
+    def grade(
+        self,
+        lesson: Lesson,
+        early: Callable[[LessonResult], None] | None = None,
+        *,
+        has_spare_core: bool = True,
+    ) -> Graded:
+        """One lesson. The other two are as in CheckOptions."""
         source = lesson.source(solution=self.solution)
         folder = work_dir(lesson, "solution" if self.solution else "student")
         inputs = self._inputs(lesson, source)
@@ -75,7 +81,14 @@ class CheckoutGrader:
             if memo.recalled is not None:
                 recalled = LessonResult.from_json(json.loads(memo.recalled))
                 return Graded(lesson, recalled, is_fresh=False)
-            options = CheckOptions(folder, self.seed, self.cuda, self.gpu_sanitize, early=early)
+            options = CheckOptions(
+                folder,
+                self.seed,
+                self.cuda,
+                self.gpu_sanitize,
+                early=early,
+                has_spare_core=has_spare_core,
+            )
             result = check_lesson(self.harness, lesson, source, options)
             # If the file was saved meanwhile, the verdict may be about either version.
             if _would_repeat(result, self.cuda) and inputs == self._inputs(lesson, source):
@@ -90,7 +103,9 @@ class CheckoutGrader:
         """In the lessons' order, each as soon as it is known."""
         pool = ThreadPoolExecutor(max_workers=usable_cores())
         try:
-            for done, job in enumerate([pool.submit(self.grade, lesson) for lesson in lessons]):
+            for done, job in enumerate(
+                [pool.submit(self.grade, lesson, has_spare_core=False) for lesson in lessons]
+            ):
                 # The bar is gone while the caller prints.
                 with ProgressBar("Grading", len(lessons)) as bar:
                     bar.update(done, len(lessons))

@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from grading.lessons.manifest import Lesson
 from grading.system.style import PLAIN, Style
-from grading.verdicts.results import FORMAT, Check, LessonResult, Status
+from grading.verdicts.results import FORMAT, Check, LessonResult, Status, earned_share, share
 
 ALL_DONE = "Every lesson passes. See what you have gained: ./course bench"
 _NAME_WIDTH = 26
@@ -81,7 +81,9 @@ def checklist(result: LessonResult, style: Style = PLAIN) -> str:
     return "\n".join(f"{mark(check)}  {check.title}" for check in result.checks)
 
 
-def _why_no_points(result: LessonResult) -> str:
+def _why_so_few_points(result: LessonResult) -> str:
+    if (most := share(result.checks)) < earned_share(result.checks):
+        return f"While a result is wrong, this lesson gives at most {most:.0%} of its points."
     gate = next((check for check in result.checks if check.is_new and check.weight), None)
     if gate is None or gate.passed or result.points or not result.max_points:
         return ""
@@ -134,7 +136,7 @@ def full_report(
     elif result.status is Status.FAILED:
         if "nvcc" in _failed_beside(result):
             paragraphs.append(f"nvcc does not compile it:\n{result.beside['nvcc'].detail}")
-        paragraphs.append(_why_no_points(result))
+        paragraphs.append(_why_so_few_points(result))
     if "The last that it printed" not in result.feedback:
         paragraphs.append(result.printed)
     paragraphs += [f"Note: {note}" for note in result.notes[:2]]

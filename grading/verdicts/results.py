@@ -1,6 +1,7 @@
 """What grading one lesson gives."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
@@ -31,6 +32,7 @@ class Check:
     passed: bool
     cause: str = ""
     feedback: str = ""
+    is_attempted: bool = False  # It fails, but the answer has gone some way towards it.
 
     @property
     def todo(self) -> int | None:
@@ -89,14 +91,27 @@ class LessonResult:
         return self.status is Status.PASSED and "failed" not in sides
 
 
-def share(checks: list[Check]) -> float:
-    """The passed checks' share of the points, once the student has achieved something new."""
-    passed = [check for check in checks if check.passed]
-    if not any(check.is_new and check.weight > 0 for check in passed):
+def _share_of(some: Iterable[Check], checks: list[Check]) -> float:
+    return sum(check.weight for check in some) / sum(check.weight for check in checks)
+
+
+def earned_share(checks: list[Check]) -> float:
+    """The passed checks' share of the points, once the student has attempted something new."""
+    new = (check for check in checks if check.is_new and check.weight > 0)
+    if not any(check.passed or check.is_attempted for check in new):
         return 0
     if any(check.cause == "computed-on-host" for check in checks):
         return 0  # An earlier lesson's answer behind a decoy kernel is nothing new either.
-    return sum(check.weight for check in passed) / sum(check.weight for check in checks)
+    return _share_of((check for check in checks if check.passed), checks)
+
+
+def share(checks: list[Check]) -> float:
+    """A wrong result earns no more than a right one that only attempts the lesson's technique."""
+    earned = earned_share(checks)
+    if not earned or all(check.passed for check in checks if check.kind == "correctness"):
+        return earned
+    others = (check for check in checks if not (check.is_new and check.kind == "technique"))
+    return min(earned, _share_of(others, checks))
 
 
 def score(checks: list[Check], max_points: float) -> float:

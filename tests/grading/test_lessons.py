@@ -13,7 +13,8 @@ from grading.toolchain.cuda_tools import find_cuda_tools
 from grading.toolchain.harness import built_harness
 from grading.toolchain.recipe import Flavour, build_worker
 from grading.verdicts import report
-from grading.verdicts.check import CheckOptions, _Grading, check_lesson
+from grading.verdicts.beside import Beside
+from grading.verdicts.check import CheckOptions, check_lesson
 from grading.verdicts.checkout import work_dir
 from grading.verdicts.results import Status
 
@@ -89,7 +90,7 @@ class ChecksForAGpu(unittest.TestCase):
 
     def check(self, lesson):
         options = CheckOptions(work_dir(lesson, "stand-in"))
-        grading = _Grading(built_harness(), lesson, lesson.solution_file, options)
+        grading = Beside(built_harness(), lesson, lesson.solution_file, options)
         verdict = grading.on_gpu(grading.build(Flavour.FAST))
         self.assertEqual(verdict.status, "passed", verdict.detail)
 

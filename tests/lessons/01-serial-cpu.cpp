@@ -1,4 +1,5 @@
 #include "checks/life/boards.hpp"
+#include "checks/life/large_boards.hpp"
 #include "checks/life/wrong_board.hpp"
 #include "life/reference.hpp"
 
@@ -43,6 +44,7 @@ LESSON_CHECK(Lesson01, CountsNeighbours, new_idea(correctness(1)),
 }
 
 LESSON_PLAYS_LIFE(Lesson01, new_idea(correctness(2)))
+LESSON_PLAYS_LIFE_AT_LARGE(Lesson01)
 
 LESSON_ADVICE(Lesson01, Edge, "out-of-bounds",
               "\"The host\" is your program. Does it look at a neighbour that lies off the board? "

@@ -1,5 +1,6 @@
 #include "checks/counts.hpp"
 #include "checks/life/boards.hpp"
+#include "checks/life/large_boards.hpp"
 #include "checks/life/measurement.hpp"
 
 namespace life::checks {
@@ -29,6 +30,7 @@ LESSON_CHECK(Lesson02, OneAllocation, new_idea(technique(2)),
 }
 
 LESSON_PLAYS_LIFE(Lesson02, correctness(2))
+LESSON_PLAYS_LIFE_AT_LARGE(Lesson02)
 
 LESSON_ADVICE(Lesson02, Size, "out-of-bounds",
               "Does size() make room for every row? And is every cell that lies off the board, at "

@@ -1,5 +1,6 @@
 #include "checks/life/boards.hpp"
 #include "checks/life/gpu_habits.hpp"
+#include "checks/life/large_boards.hpp"
 
 namespace life::checks {
 namespace {
@@ -54,6 +55,7 @@ LESSON_CHECK(Lesson03, Launches, new_idea(technique(1)), "TODO 3: a kernel is la
 }
 
 LESSON_PLAYS_LIFE(Lesson03, correctness(3))
+LESSON_PLAYS_LIFE_AT_LARGE(Lesson03)
 LESSON_WORKS_ON_THE_DEVICE(Lesson03, new_idea(technique(3)), usual_board)
 LESSON_CLEANS_UP_AND_CHECKS_ERRORS(Lesson03, technique(1))
 

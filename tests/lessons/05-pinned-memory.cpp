@@ -1,13 +1,55 @@
 #include "checks/life/boards.hpp"
 #include "checks/life/gpu_habits.hpp"
+#include "checks/life/large_boards.hpp"
 #include "checks/session.hpp"
 
 namespace life::checks {
 namespace {
 
+const Measurement& measured() { return Measurement::with({.follows_data = true}); }
+
+// A host that converts the cells has a reason to move them. One that only copies them has none.
+void require_no_detour(const Measurement& run) {
+  const auto is_a_board = [&](std::uint64_t bytes) {
+    return static_cast<double>(bytes) >= run.cells() / 2;
+  };
+  const auto uploaded = run.tally().bytes_uploaded;
+  const bool converts = !is_a_board(uploaded) || static_cast<double>(uploaded) >= 2 * run.cells();
+  if (converts || !is_a_board(run.host_bytes_loaded())) return;
+  for (const cuda_emulator::Resource& store : run.host_stores()) {
+    if (!is_a_board(store.bytes)) continue;
+    throw Mistake("bounce-buffer", "The CPU copies the whole board in every generation",
+                  "That is the very detour that the driver makes for pageable memory, and that "
+                  "pinning is there to remove. Pin the memory that row() points into, and copy "
+                  "straight to and from it.",
+                  {{"the host copies " + counted(store.bytes, "byte"), store.site}});
+  }
+}
+
+void require_the_upload_alone(const Measurement& run) {
+  std::uint64_t bytes = 0;
+  const cuda_emulator::TimedSpan* mixed = nullptr;
+  for (const cuda_emulator::TimedSpan& span : run.trace().timed) {
+    const bool is_alone = span.kernels == 0 && span.bytes_downloaded == 0;
+    bytes += is_alone ? span.bytes_uploaded : 0;
+    if (!is_alone && (mixed == nullptr || span.bytes_uploaded > mixed->bytes_uploaded))
+      mixed = &span;
+  }
+  if (mixed == nullptr || run.could_hold_board(bytes)) return;
+  std::string others = mixed->kernels > 0 ? "the kernel" : "";
+  if (mixed->bytes_downloaded > 0) others += others.empty() ? "the download" : " and the download";
+  throw Mistake("wrong-work-timed",
+                text("The events time ", others,
+                     mixed->bytes_uploaded > 0 ? " as well as" : ", and not", " the upload"),
+                "The time between two events is that of all the work that is queued between their "
+                "records. Record one just before the upload, and the other just after it.",
+                {{"the second event is recorded", mixed->site}});
+}
+
 LESSON_CHECK(Lesson05, Pinned, new_idea(technique(6)),
              "TODO 1: the copies use memory pinned once") {
-  const Measurement& run = Measurement::of();
+  const Measurement& run = measured();
+  if (run.could_hold_board(run.bytes_acquired(Space::pinned))) credit_attempt();
   keeps_kernels_in_device_memory(run);
   const auto transferred = static_cast<double>(run.tally().bytes_transferred());
   run.require(transferred >= run.cells() / 4,
@@ -28,6 +70,7 @@ LESSON_CHECK(Lesson05, Pinned, new_idea(technique(6)),
         "The driver has to pass pageable memory through a pinned buffer of its own.",
         {{largest->name + " uses pageable memory", largest->site}});
   }
+  require_no_detour(run);
   for (const cuda_emulator::Resource& resource : run.acquired_in_second_step()) {
     if (resource.space != Space::pinned) continue;
     throw Mistake("pinned-every-step", "Memory is pinned again in every generation",
@@ -39,12 +82,13 @@ LESSON_CHECK(Lesson05, Pinned, new_idea(technique(6)),
 LESSON_CHECK_WITH(Lesson05, NoLeaks, technique(1),
                   "TODO 2: everything is released, in the right way", releases_everything)
 
-LESSON_CHECK(Lesson05, Timed, new_idea(technique(3)), "TODO 3: a copy is timed with events") {
-  const Measurement& run = Measurement::of();
+LESSON_CHECK(Lesson05, Timed, new_idea(technique(3)), "TODO 3: the upload is timed with events") {
+  const Measurement& run = measured();
   run.require(run.trace().timed_copies > 0,
               Mistake("copy-not-timed", "No copy is timed",
                       "Record one event before a copy and one after it, wait for the second, and "
                       "then ask cudaEventElapsedTime, giving it the earlier event first."));
+  require_the_upload_alone(run);
   if (run.reported_a_time()) return;
   session().note({"time-not-reported",
                   cuda_emulator::Severity::suspicion,
@@ -55,7 +99,12 @@ LESSON_CHECK(Lesson05, Timed, new_idea(technique(3)), "TODO 3: a copy is timed w
 }
 
 LESSON_PLAYS_LIFE(Lesson05, correctness(2))
-LESSON_WORKS_ON_THE_DEVICE(Lesson05, technique(1), usual_board)
+LESSON_PLAYS_LIFE_AT_LARGE(Lesson05)
+
+LESSON_CHECK(Lesson05, OnTheDevice, technique(1), "many threads of a kernel do the work") {
+  computes_on_the_device(measured());
+}
+
 LESSON_CHECK_WITH(Lesson05, Errors, technique(1), "a failed allocation or launch is reported",
                   reports_failures)
 

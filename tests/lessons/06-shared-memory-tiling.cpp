@@ -1,5 +1,6 @@
 #include "checks/life/boards.hpp"
 #include "checks/life/gpu_habits.hpp"
+#include "checks/life/large_boards.hpp"
 #include "life/reference.hpp"
 
 namespace life::checks {
@@ -31,6 +32,7 @@ LESSON_CHECK(Lesson06, Barrier, new_idea(technique(1)),
 }
 
 LESSON_PLAYS_LIFE(Lesson06, correctness(2))
+LESSON_PLAYS_LIFE_AT_LARGE(Lesson06)
 
 LESSON_CHECK(Lesson06, Budget, new_idea(technique(7)),
              "TODO 3: neighbours come from the tile, with at most 2 global loads a cell") {

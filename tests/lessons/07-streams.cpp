@@ -3,6 +3,7 @@
 
 #include "checks/life/boards.hpp"
 #include "checks/life/gpu_habits.hpp"
+#include "checks/life/large_boards.hpp"
 
 namespace life::checks {
 namespace {
@@ -25,6 +26,7 @@ LESSON_CHECK(Lesson07, Strips, new_idea(technique(2)),
              "TODO 2: the board goes strip by strip, through several streams") {
   std::set<std::uint32_t> streams;
   for (const Operation& operation : run().step()) streams.insert(operation.stream);
+  if (run().tally().launches >= 2 || streams.size() >= 2) credit_attempt();
   run().require(run().tally().launches >= 2 && streams.size() >= 2,
                 Mistake("no-strips",
                         text("On a board of 60 x 1100 cells, a step has ",
@@ -43,6 +45,7 @@ LESSON_CHECK(Lesson07, Waits, technique(1), "TODO 4: step() waits for its work")
 }
 
 LESSON_PLAYS_LIFE(Lesson07, correctness(2))
+LESSON_PLAYS_LIFE_AT_LARGE(Lesson07)
 
 LESSON_CHECK(Lesson07, Overlaps, new_idea(technique(5)),
              "uploads, kernels and downloads are free to overlap") {

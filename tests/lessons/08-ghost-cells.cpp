@@ -1,5 +1,6 @@
 #include "checks/life/boards.hpp"
 #include "checks/life/gpu_habits.hpp"
+#include "checks/life/large_boards.hpp"
 
 namespace life::checks {
 namespace {
@@ -13,13 +14,22 @@ struct Copies {
   Operation largest_within;
 };
 
+// It stores as many bytes as it loads, with just as many bits set. No step of Life does.
+bool only_copies(const Operation& kernel) {
+  const cuda_emulator::KernelCounts& counts = kernel.counts;
+  return counts.global_bytes_stored == counts.global_bytes_loaded &&
+         counts.ones_stored == counts.ones_loaded;
+}
+
 Copies copies_in(const Measurement& run) {
   Copies copies;
-  for (const Operation& copy : run.step()) {
+  for (Operation copy : run.step()) {
     if (copy.kind == OperationKind::upload || copy.kind == OperationKind::download) {
       copies.across_the_bus += copy.bytes;
       copies.last_across = copy;
-    } else if (copy.kind == OperationKind::local_copy) {
+    } else if (copy.kind == OperationKind::local_copy ||
+               (copy.kind == OperationKind::kernel && only_copies(copy))) {
+      copy.bytes += copy.counts.global_bytes_stored;
       copies.within_the_device += copy.bytes;
       if (copy.bytes > copies.largest_within.bytes) copies.largest_within = copy;
     }
@@ -31,8 +41,10 @@ Copies copies_in(const Measurement& run) {
 void require_no_copies_between_generations(const Setup& setup) {
   constexpr int few = 2;
   constexpr int many = 6;
-  const Measurement& shorter = Measurement::with({small_board, few, setup});
-  const Measurement& longer = Measurement::with({small_board, many, setup});
+  const Measurement& shorter = Measurement::with(
+      {.size = small_board, .generations = few, .setup = setup, .follows_data = true});
+  const Measurement& longer = Measurement::with(
+      {.size = small_board, .generations = many, .setup = setup, .follows_data = true});
   longer.require_mostly_life();
   keeps_kernels_in_device_memory(longer);
   keeps_boards_out_of_managed_memory(longer);
@@ -52,7 +64,7 @@ void require_no_copies_between_generations(const Setup& setup) {
     throw Mistake("copy-in-place-of-swap", "Each generation copies the board within the device",
                   "That reads and writes every cell once more. Swap the two pointers, which costs "
                   "nothing: the buffer that was written is the one to read next.",
-                  {{"the copy is", after.largest_within.site}});
+                  {{after.largest_within.name + " makes the copy", after.largest_within.site}});
   }
 }
 
@@ -62,6 +74,8 @@ LESSON_CHECK(Lesson08, Copies, technique(1),
 }
 
 LESSON_PLAYS_LIFE(Lesson08, correctness(1))
+LESSON_PLAYS_LIFE_AT_LARGE(Lesson08)
+LESSON_WRAPS_AT_LARGE(Lesson08)
 
 LESSON_CHECK(Lesson08, Resident, new_idea(technique(6)),
              "TODO 2: nothing is copied between generations") {

@@ -4,6 +4,7 @@
 #include "checks/counts.hpp"
 #include "checks/life/boards.hpp"
 #include "checks/life/gpu_habits.hpp"
+#include "checks/life/large_boards.hpp"
 
 namespace life::checks {
 namespace {
@@ -159,6 +160,8 @@ LESSON_CHECK(Lesson09, Occupancy, new_idea(technique(2)),
 }
 
 LESSON_PLAYS_LIFE(Lesson09, correctness(1))
+LESSON_PLAYS_LIFE_AT_LARGE(Lesson09)
+LESSON_WRAPS_AT_LARGE(Lesson09)
 LESSON_PLAYS_LIFE_ON_A_TORUS(Lesson09, correctness(1))
 LESSON_WORKS_ON_THE_DEVICE(Lesson09, technique(1), usual_board)
 LESSON_CLEANS_UP_AND_CHECKS_ERRORS(Lesson09, technique(1))

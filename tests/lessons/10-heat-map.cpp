@@ -5,7 +5,10 @@
 #include "checks/life/analysis.hpp"
 #include "checks/life/boards.hpp"
 #include "checks/life/gpu_habits.hpp"
+#include "checks/life/large_boards.hpp"
+#include "checks/session.hpp"
 #include "life/reference.hpp"
+#include "life/soup.hpp"
 
 namespace life::checks {
 namespace {
@@ -29,7 +32,7 @@ const std::vector<Operation>& census_work() {
 }
 
 std::vector<Operation> heat_map_work() {
-  const Board board = soup(90, 70);
+  const Board board = soup(usual_board.width, usual_board.height);
   Trial trial;
   trial.start(board.width(), board.height());
   trial.load(board);
@@ -52,6 +55,38 @@ void require_kernels_for(void (*expect)(Trial&, const Moment&), const std::strin
                 "The grader made every launch do nothing, and the answer was still right. The "
                 "board is on the device, so count there, and bring back only the result.");
 }
+
+// The step's kernel is given, so the counts to compare are those of the student's own three.
+void show_counts_of(const std::string& question, const std::vector<Operation>& work, double cells) {
+  const worker::Tally tally = worker::tally(work);
+  const auto show_per_cell = [&](const char* title, std::uint64_t count) {
+    show_count(text(question, ": ", title, " a cell"), static_cast<double>(count) / cells);
+  };
+  show_per_cell("threads", tally.threads);
+  show_per_cell("global loads", tally.kernels.global_loads);
+  show_per_cell("shared stores and atomics", tally.kernels.shared_stores);
+  session().counted_on = text(usual_board.width, " x ", usual_board.height, " cells");
+}
+
+// More cells than 16 bits count, in one bin, and more for each resident thread than 8 bits do.
+bool add_large_questions(const char* check, void (*expect)(Trial&, const Moment&), Size size,
+                         double density) {
+  return add_large_case("Lesson10", check, [=] {
+    const Board board = random_soup(size.width, size.height, density, session().seed);
+    on_large_board(size, [&] {
+      Trial trial = large_trial();
+      trial.start(size.width, size.height);
+      trial.load(board);
+      expect(trial, {board, board});
+    });
+  });
+}
+
+[[maybe_unused]] const bool large_questions =
+    add_large_questions("HeatMap", expect_heat_map, {65'000, 3}, 0.45) &&
+    add_large_questions("HeatMap", expect_heat_map, {3, 65'000}, 0.45) &&
+    add_large_questions("Histogram", expect_histogram, large_board, 1) &&
+    add_large_questions("Population", expect_population, large_board, 1);
 
 LESSON_CHECK(Lesson10, HeatMap, new_idea(correctness(3)), "TODO 1: the heat map is right") {
   ask_on_every_board(expect_heat_map);
@@ -84,7 +119,10 @@ LESSON_CHECK(Lesson10, InPlace, new_idea(technique(2)),
                   "Its answer is ten numbers. Add them up on the device, and copy only those.",
                   {{"most are sent by " + largest.name, largest.site}});
   }
-  shares_work_among_threads(heat_map_work());
+  const std::vector<Operation> mapping = heat_map_work();
+  shares_work_among_threads(mapping);
+  show_counts_of("heat map", mapping, static_cast<double>(usual_board.area()));
+  show_counts_of("census", work, static_cast<double>(usual_board.area()));
   require_kernels_for(expect_heat_map, "heat map");
   require_kernels_for(expect_histogram, "histogram");
   require_kernels_for(expect_population, "population");
@@ -121,6 +159,8 @@ LESSON_CHECK(Lesson10, FewAtomics, new_idea(technique(3)),
 }
 
 LESSON_PLAYS_LIFE(Lesson10, correctness(1))
+LESSON_PLAYS_LIFE_AT_LARGE(Lesson10)
+LESSON_WRAPS_AT_LARGE(Lesson10)
 LESSON_PLAYS_LIFE_ON_A_TORUS(Lesson10, correctness(1))
 LESSON_WORKS_ON_THE_DEVICE(Lesson10, technique(1), usual_board)
 LESSON_CLEANS_UP_AND_CHECKS_ERRORS(Lesson10, technique(1))

@@ -2,6 +2,7 @@
 
 #include "checks/life/boards.hpp"
 #include "checks/life/gpu_habits.hpp"
+#include "checks/life/large_boards.hpp"
 
 namespace life::checks {
 namespace {
@@ -50,6 +51,8 @@ void require_strips() {
 }
 
 LESSON_CHECK(Lesson11, Fits, new_idea(technique(1)), "TODO 1: the buffers fit in the budget") {
+  const std::uint64_t held = run().trace().peak_device_bytes;
+  if (held > 0 && static_cast<double>(held) < run().cells()) credit_attempt();
   require_usual_budget();
   run().require(run().trace().peak_device_bytes > 0,
                 Mistake("no-device-memory", "Nothing is allocated in device memory",
@@ -67,6 +70,7 @@ LESSON_CHECK(Lesson11, Ordered, new_idea(technique(1)),
 }
 
 LESSON_PLAYS_LIFE(Lesson11, correctness(2))
+LESSON_PLAYS_LIFE_AT_LARGE(Lesson11)
 
 LESSON_CHECK(Lesson11, AnyBudget, new_idea(technique(3)), "the right board within any budget") {
   // The least that is ever given, at an odd width; one that divides nothing; and more than enough.

@@ -1,5 +1,7 @@
 #include "checks/life/boards.hpp"
 #include "checks/life/gpu_habits.hpp"
+#include "checks/life/large_boards.hpp"
+#include "checks/source_lines.hpp"
 
 namespace life::checks {
 namespace {
@@ -9,10 +11,21 @@ constexpr int cells_per_word = 32;
 // A kernel that keeps a byte for each cell must load one and store one.
 constexpr double bytes_budget = 1.5;
 
+// For a board that is known to be wrong. It only points to a line that is very likely why.
+void point_to_logical_not(const Mistake& mistake) {
+  if (mistake.cause() != "everything-dies" && !mistake.cause().starts_with("wrong-")) return;
+  const int line = first_line_with(R"(([^&]&|[^|]\||\^) *![\w(]|![\w.]+ *(&[^&]|\|[^|]|\^))");
+  if (line == 0) return;
+  throw mistake.with(
+      text("Look at the ! at ", place_of(line), "\n  | ", source_text(line), "\n",
+           "! asks whether a whole word is 0, and gives 0 or 1. ~ flips each of its 32 bits."));
+}
+
 void expect_life_or_say(const Board& board, int generations, const std::string& remark) {
   try {
     expect_life(board, generations);
   } catch (const Mistake& mistake) {
+    point_to_logical_not(mistake);
     if (mistake.cause() == "everything-dies") {
       throw mistake.with(
           wrapped("Or is the mask of a full word 0? A shift by 32 is undefined, and often shifts "
@@ -63,11 +76,16 @@ LESSON_CHECK(Lesson12, Widths, correctness(1), "TODO 4: widths that are not whol
 }
 
 LESSON_PLAYS_LIFE(Lesson12, correctness(1))
+LESSON_PLAYS_LIFE_AT_LARGE(Lesson12)
 
 LESSON_CHECK(Lesson12, Budget, new_idea(technique(7)),
              "at most 1.5 bytes of global memory a cell") {
+  const Measurement& run = Measurement::of(wide_board);
+  run.require_mostly_life();
+  if (static_cast<double>(run.tally().kernels.global_bytes_stored) < run.cells() / 2)
+    credit_attempt();
   stays_within_global_bytes(
-      Measurement::of(wide_board), bytes_budget,
+      run, bytes_budget,
       "Keep a bit for each cell on the device, and let a thread compute a whole "
       "word from the nine words around it, loading each just once.");
 }

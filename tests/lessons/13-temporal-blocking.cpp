@@ -1,5 +1,6 @@
 #include "checks/life/boards.hpp"
 #include "checks/life/gpu_habits.hpp"
+#include "checks/life/large_boards.hpp"
 #include "checks/session.hpp"
 
 namespace life::checks {
@@ -79,9 +80,13 @@ LESSON_CHECK(Lesson13, AnyNumber, correctness(1), "TODO 4: any number of generat
 }
 
 LESSON_PLAYS_LIFE(Lesson13, correctness(1))
+LESSON_PLAYS_LIFE_AT_LARGE_ON(Lesson13, {longest_row, 13}, {longest_column}, {{70, 4200}, 13},
+                              {large_board, 5})
 
 LESSON_CHECK(Lesson13, Budget, new_idea(technique(7)),
              "at most 0.2 bytes of global memory a cell and generation") {
+  run().require_mostly_life();
+  if (run().tally().launches < round_number) credit_attempt();
   stays_within_global_bytes(
       run(), bytes_budget,
       "Load a tile once, run several generations on it, and store it once. If "
@@ -90,7 +95,11 @@ LESSON_CHECK(Lesson13, Budget, new_idea(technique(7)),
 }
 
 LESSON_WORKS_ON_THE_DEVICE(Lesson13, technique(1), usual_board)
-LESSON_CLEANS_UP_AND_CHECKS_ERRORS(Lesson13, technique(1))
+LESSON_CHECK_WITH(Lesson13, NoLeaks, technique(1), "nothing leaks", releases_everything)
+
+LESSON_CHECK(Lesson13, Errors, technique(1), "a failed allocation or launch is reported") {
+  reports_failures_in_a_leap(round_number);
+}
 
 }  // namespace
 }  // namespace life::checks

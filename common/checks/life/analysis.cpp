@@ -4,6 +4,7 @@
 #include <numeric>
 #include <span>
 #include <tuple>
+#include <utility>
 
 #include "checks/life/boards.hpp"
 #include "checks/source_lines.hpp"
@@ -138,6 +139,13 @@ void expect_histogram(Trial& trial, const Moment& now) {
   const Census expected = census_of(now.board, reference_heat_map(now.board, trial.edges()));
   if (std::ranges::equal(actual.histogram, expected.histogram)) return;
   blame_junk(trial);
+  if (std::ranges::equal(
+          actual.histogram,
+          census_of(now.previous, reference_heat_map(now.previous, trial.edges())).histogram)) {
+    throw Mistake("histogram-behind", "Wrong histogram for " + board_of(trial, now.board),
+                  "It is that of the generation before. Which buffer holds the current one, and "
+                  "does census() read counts that only an earlier call has made?");
+  }
   const std::uint64_t total =
       std::accumulate(std::begin(actual.histogram), std::end(actual.histogram), std::uint64_t{0});
   const auto cells = static_cast<std::uint64_t>(now.board.cell_count());
@@ -165,10 +173,19 @@ void expect_population(Trial& trial, const Moment& now) {
   const auto expected = static_cast<std::uint64_t>(now.board.population());
   if (actual == expected) return;
   blame_junk(trial);
+  const std::string headline = text("The population of ", board_of(trial, now.board), " is ",
+                                    expected, ", and yours is ", actual);
+  const auto is_that_of = [&](const Board& earlier) {
+    return std::cmp_equal(actual, earlier.population());
+  };
+  if (is_that_of(now.previous) || is_that_of(now.loaded.value_or(now.previous))) {
+    throw Mistake("population-behind", headline,
+                  "That was the population of an earlier generation. The current one is on the "
+                  "device, in the buffer that the last step wrote. The host's copy is only as new "
+                  "as the last load() or store(), and so is a total that was kept.");
+  }
   throw Mistake(
-      "wrong-population",
-      text("The population of ", board_of(trial, now.board), " is ", expected, ", and yours is ",
-           actual),
+      "wrong-population", headline,
       actual > expected
           ? "Ghost cells do not count. Is the total set to zero each time, and is a block's sum "
             "handed in by just one thread?"
@@ -198,7 +215,7 @@ void ask_on_every_board(const std::function<void(Trial&, const Moment&)>& expect
       }
       if (generation == generations) break;
       trial.advance(1);
-      now = {reference_advance(now.board, 1, setup.edges), now.board};
+      now = {reference_advance(now.board, 1, setup.edges), now.board, board};
     }
   }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "checks/life/trial.hpp"
 #include "life/board.hpp"
@@ -12,6 +13,7 @@ namespace life::checks {
 struct Moment {
   Board board;
   Board previous;
+  std::optional<Board> loaded{};
 };
 
 void expect_heat_map(Trial& trial, const Moment& now);

@@ -113,6 +113,22 @@ std::optional<Shape> find_remainder(const Errors& errors, bool is_leap) {
                        : "Does a division round down, and drop the rest?"};
 }
 
+// On a long thin board, the errors of a limit begin somewhere and go on to the end.
+std::optional<Shape> find_far_end(const Errors& errors) {
+  constexpr int far = 100, many = 10;
+  const bool is_tall = errors.height > errors.width;
+  const int length = std::max(errors.width, errors.height);
+  const int first = errors.least(is_tall ? &Place::y : &Place::x, [](Place) { return true; });
+  const bool is_thin = length > many * std::min(errors.width, errors.height);
+  const bool goes_on =
+      !errors.all([&](Place at) { return (is_tall ? at.y : at.x) < length - many; });
+  if (!is_thin || first < far || first > length - 4 * many || !goes_on || errors.count() < many)
+    return std::nullopt;
+  return Shape{"remainder-wrong", text("They begin at ", is_tall ? "row " : "column ", first, "."),
+               "Is there a limit that this board is past: a grid that is fixed or capped with no "
+               "loop to make up for it, or an index in too small a type?"};
+}
+
 std::optional<Shape> find_tiles(const Errors& errors) {
   const int across = period_of(errors, &Place::x, errors.width);
   const int down = period_of(errors, &Place::y, errors.height, 3);
@@ -162,6 +178,7 @@ std::optional<Shape> find_words(const Errors& errors) {
 std::optional<Shape> find_error_shape(const Comparison& comparison, const Board& wrong) {
   const Errors errors(comparison, wrong);
   constexpr int has_an_inside = 8;
+  if (auto far_end = find_far_end(errors)) return far_end;
   if (std::min(errors.width, errors.height) < has_an_inside) return std::nullopt;
   const bool wraps = comparison.edges == Edges::wrap;
   if (wraps && errors.all([&](Place place) {

@@ -22,6 +22,8 @@ void stays_within_global_bytes(const Measurement& measurement, double budget,
                                const std::string& advice);
 void releases_everything();
 void reports_failures();
+// Also of the launches that only so many generations at once reach.
+void reports_failures_in_a_leap(int generations);
 
 }  // namespace life::checks
 

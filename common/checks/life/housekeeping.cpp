@@ -12,30 +12,42 @@ using worker::Outcome;
 
 Board small_board() { return soup(48, 36); }
 
-void step_once(Trial& trial) {
+void step_once(Trial& trial, int generations = 1) {
   const Board board = small_board();
   trial.start(board.width(), board.height());
   trial.load(board);
-  trial.advance(1);
+  trial.advance(generations);
   if (!trial.last_reply().analyses) return;
   trial.heat_map();
   trial.census();
 }
 
-Reaction react_to(const Options& failure) {
+Reaction react_to(const Options& failure, int generations) {
   Trial trial(failure);
   try {
-    step_once(trial);
-    const bool is_right = trial.store().cells == reference_advance(small_board(), 1);
+    step_once(trial, generations);
+    const bool is_right = trial.store().cells == reference_advance(small_board(), generations);
     trial.require_no_errors();
     if (!trial.trace().failure_injected) return Reaction::never_failed;
     return is_right && failure.failing_allocation >= 0 ? Reaction::coped : Reaction::ignored;
   } catch (const Mistake& mistake) {
     const worker::Reply& reply = trial.last_reply();
-    const bool says_so =
-        reply.outcome == Outcome::threw || (reply.outcome == Outcome::exited && reply.status != 0);
+    const bool says_so = (reply.outcome == Outcome::threw && !reply.was_given_null) ||
+                         (reply.outcome == Outcome::exited && reply.status != 0);
     return reaction_in(mistake, says_so);
   }
+}
+
+// Returns how many launches there were.
+int make_each_call_fail(int generations, bool only_launches) {
+  Trial normal;
+  step_once(normal, generations);
+  normal.finish();
+  normal.require_no_errors();
+  Trace calls = normal.trace();
+  if (only_launches) calls.acquired.clear();
+  return require_failures_reported(
+      calls, [=](const Options& failure) { return react_to(failure, generations); });
 }
 
 }  // namespace
@@ -53,14 +65,14 @@ void releases_everything() {
 }
 
 void reports_failures() {
-  Trial normal;
-  step_once(normal);
-  normal.finish();
-  normal.require_no_errors();
-
-  if (require_failures_reported(normal.trace(), react_to) > 0) return;
+  if (make_each_call_fail(1, false) > 0) return;
   plays_life_on_a_soup();  // Then this check waits for the same mistake as the Life checks.
   throw Mistake("no-kernel", "No kernel is launched yet", "");
+}
+
+void reports_failures_in_a_leap(int generations) {
+  reports_failures();
+  make_each_call_fail(generations, true);
 }
 
 }  // namespace life::checks

@@ -11,6 +11,7 @@ namespace {
 void show_usual_counts() {
   const Measurement* run = Measurement::largest();
   if (run == nullptr || run->tally().launches == 0) return;
+  if (!session().counted_on.empty()) return;  // The lesson is about other kernels.
   const worker::Tally& tally = run->tally();
   const auto show_per_cell = [&](const std::string& title, std::uint64_t count) {
     show_count(title + " a cell", static_cast<double>(count) / run->cell_updates());

@@ -29,7 +29,8 @@ const Measurement& Measurement::with(const Plan& plan) {
   const auto key = [](const Plan& one) {
     const worker::Constraints& limits = one.setup.constraints;
     return std::tie(one.size, one.generations, one.setup.edges, limits.launch.blocks,
-                    limits.launch.threads_per_block, limits.device_memory, one.counts_sectors);
+                    limits.launch.threads_per_block, limits.device_memory, one.counts_sectors,
+                    one.follows_data);
   };
   for (const Measurement& measurement : made()) {
     if (key(measurement.plan_) == key(plan)) return measurement;
@@ -49,7 +50,7 @@ const Measurement* Measurement::largest() {
 Measurement::Measurement(const Plan& plan)
     : plan_(plan),
       board_(soup(plan.size.width, plan.size.height)),
-      trial_({.count_sectors = plan.counts_sectors}, plan.setup) {
+      trial_({.count_sectors = plan.counts_sectors, .follow_data = plan.follows_data}, plan.setup) {
   try {
     trial_.start(board_.width(), board_.height());
     trial_.load(board_);
@@ -61,6 +62,8 @@ Measurement::Measurement(const Plan& plan)
     }
     step_ = trial_.last_reply().trace.operations;
     tally_ = worker::tally(step_);
+    host_stores_ = trial_.last_reply().trace.host_stores;
+    host_bytes_loaded_ = trial_.last_reply().trace.host_bytes_loaded;
     returned_early_ = trial_.last_reply().left_work_queued;
     first_diagnoses_ = trace().diagnoses;
     if (stopped_by_) return;

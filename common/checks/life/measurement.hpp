@@ -25,6 +25,7 @@ struct Plan {
   int generations = 1;  // In the first step, which is one call of advance().
   Setup setup{};
   bool counts_sectors = false;
+  bool follows_data = false;
 };
 
 class Measurement {
@@ -47,6 +48,9 @@ class Measurement {
   // The first step's work, and its totals.
   const std::vector<Operation>& step() const { return step_; }
   const worker::Tally& tally() const { return tally_; }
+  // What the host's own code stored in that step, and how much it loaded.
+  const std::vector<cuda_emulator::Resource>& host_stores() const { return host_stores_; }
+  std::uint64_t host_bytes_loaded() const { return host_bytes_loaded_; }
   // Whether that step returned before its work was known to be finished.
   bool returned_early() const { return returned_early_; }
   bool reported_a_time() const { return trial_.reported_a_time(); }
@@ -81,6 +85,8 @@ class Measurement {
   worker::Tally tally_;
   std::vector<Diagnosis> first_diagnoses_;
   std::vector<cuda_emulator::Resource> acquired_later_;
+  std::vector<cuda_emulator::Resource> host_stores_;
+  std::uint64_t host_bytes_loaded_ = 0;
   int row_allocations_ = 0;
   bool returned_early_ = false;
 };

@@ -2,6 +2,7 @@
 // and a kernel may be a decoy. So these checks make experiments.
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "checks/life/boards.hpp"
 #include "checks/life/gpu_habits.hpp"
@@ -69,6 +70,60 @@ void require_rule_on_device(const Measurement& measurement) {
   }
 }
 
+// The place in the host's code that stores most, of those that store less than a board.
+std::vector<cuda_emulator::Witness> host_store_in(const Trace& step, std::int64_t cells) {
+  const cuda_emulator::Resource* most = nullptr;
+  for (const cuda_emulator::Resource& store : step.host_stores) {
+    if (std::cmp_less(store.bytes, cells) && (most == nullptr || store.bytes > most->bytes))
+      most = &store;
+  }
+  if (most == nullptr) return {};
+  return {{"the host stores cells", most->site}};
+}
+
+// With no kernels, a cell that comes out right on board after board is the host's own work.
+void require_every_cell_from_kernels() {
+  // Luck is right about twice in three. The sides leave a remainder after any usual block.
+  constexpr int beyond_luck = 64;
+  constexpr Size size{67, 19};
+  std::vector<std::pair<int, int>> suspects;
+  for (int y = 0; y < size.height; ++y) {
+    for (int x = 0; x < size.width; ++x) suspects.emplace_back(x, y);
+  }
+  Board was_born(size.width, size.height);
+  Trace step;
+  try {
+    Trial trial({.kernels_to_run = 0, .follow_data = true});
+    trial.start(size.width, size.height);
+    for (int round = 0; round < beyond_luck && !suspects.empty(); ++round) {
+      const Board board = soup(size.width, size.height, round);
+      trial.load(board);
+      trial.advance(1);
+      step = trial.last_reply().trace;
+      const Board actual = trial.store().cells;
+      const Board expected = reference_advance(board, 1);
+      std::erase_if(suspects, [&](auto at) {
+        return actual.get(at.first, at.second) != expected.get(at.first, at.second);
+      });
+      for (const auto& [x, y] : suspects) {
+        if (expected.get(x, y) && !board.get(x, y)) was_born.set(x, y, true);
+      }
+    }
+  } catch (const Mistake&) {
+    return;  // With no kernels the results are nonsense, which a lesson may object to.
+  }
+  std::erase_if(suspects, [&](auto at) { return !was_born.get(at.first, at.second); });
+  if (suspects.empty()) return;
+  throw Mistake("partly-on-host",
+                text("The host computes ", suspects.size(), " of the ", size.width, " x ",
+                     size.height, " cells"),
+                text("The grader made every launch do nothing, and those still came out right on ",
+                     beyond_luck, " boards. The first is x = ", suspects[0].first,
+                     ", y = ", suspects[0].second,
+                     ". The kernel must compute every cell, the edges and the remainder too."),
+                host_store_in(step, size.area()));
+}
+
 std::uint32_t digest_of_uploads(const Board& board) {
   Trial trial;
   trial.start(board.width(), board.height());
@@ -133,6 +188,7 @@ void computes_on_the_device(const Measurement& measurement) {
     require_dependence_on_kernels(measurement);
     require_rule_on_device(measurement);
     require_plain_uploads();
+    require_every_cell_from_kernels();
   } catch (const Mistake&) {
     measurement.require_no_errors();  // A race can upload results too, and is then the true cause.
     throw;

@@ -48,7 +48,7 @@ void stays_within_global_bytes(const Measurement& measurement, double budget,
          cuda_emulator::Severity::suspicion,
          "The emulator cannot see most of your loads",
          {},
-         "It misses a struct that is passed by value straight from memory, so it has not checked "
+         "It can miss a struct that is passed by value straight from memory, so it has not checked "
          "their bounds. Load into a variable first, and pass that."});
   }
   if (loaded + stored <= budget) return;

@@ -19,6 +19,8 @@ constexpr std::uint64_t steps_for_any_board = 150'000'000;
 constexpr std::uint64_t steps_per_cell = 2'000;
 // Only for code that waits without computing, and for a GPU.
 constexpr std::chrono::seconds time_limit{60};
+// An unwatched run counts no steps. Running out of this only sends its case to a watched one.
+constexpr std::chrono::seconds screening_limit{15};
 
 std::shared_ptr<worker::Worker>& gpu_worker() {
   static std::shared_ptr<worker::Worker> shared;
@@ -28,7 +30,8 @@ std::shared_ptr<worker::Worker>& gpu_worker() {
 std::shared_ptr<worker::Worker> get_worker() {
   if (gpu_worker()) return gpu_worker();
   auto started = std::make_shared<worker::Worker>(
-      session().command, worker::Worker::Settings{.time_limit = time_limit});
+      session().command, worker::Worker::Settings{
+                             .time_limit = session().only_screens ? screening_limit : time_limit});
   if (session().on_gpu) gpu_worker() = started;
   return started;
 }
@@ -60,7 +63,9 @@ void Trial::finish_platform() {
 }
 
 worker::Request Trial::request(Command command, int generations) const {
-  const auto cells = static_cast<std::uint64_t>(config_.width) * config_.height;
+  // On a thin board most threads are idle, and they take steps too.
+  const auto cells =
+      static_cast<std::uint64_t>(std::max(config_.width, 32)) * std::max(config_.height, 32);
   return {.command = command,
           .config = config_,
           .constraints = setup_.constraints,

@@ -1,6 +1,7 @@
 #include "checks/life/wrong_board.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "checks/session.hpp"
@@ -135,7 +136,26 @@ Finding find_cause(const Comparison& comparison, const Board& wrong) {
                                  : ""});
 }
 
+std::string shape(const cuda_emulator::Extent& extent) {
+  return extent[1] * extent[2] == 1 ? text(extent[0])
+                                    : text(extent[0], " x ", extent[1] * extent[2]);
+}
+
 }  // namespace
+
+std::vector<cuda_emulator::Witness> launches_in(const Trace& trace, std::size_t most) {
+  std::set<std::string> seen;
+  std::vector<cuda_emulator::Witness> launches;
+  for (const cuda_emulator::Operation& kernel : trace.operations) {
+    const bool is_kernel = kernel.kind == cuda_emulator::OperationKind::kernel;
+    if (!is_kernel || !seen.insert(kernel.name).second) continue;
+    const char* blocks = cuda_emulator::volume(kernel.grid) == 1 ? " block of " : " blocks of ";
+    launches.push_back(
+        {text(kernel.name, " gets ", shape(kernel.grid), blocks, shape(kernel.block), " threads"),
+         kernel.site});
+  }
+  return launches.size() <= most ? launches : std::vector<cuda_emulator::Witness>{};
+}
 
 Mistake explain_wrong_board(const Trial& trial, const Comparison& comparison) {
   const Board wrong = wrong_cells(comparison);
@@ -157,7 +177,13 @@ Mistake explain_wrong_board(const Trial& trial, const Comparison& comparison) {
                                   evidence);
   }
   const Finding finding = find_cause(comparison, wrong);
-  return Mistake(finding.cause, headline, finding.explanation).with(evidence);
+  const bool may_be_the_grid = finding.cause == "cells-not-written" ||
+                               finding.cause == "remainder-wrong" ||
+                               finding.cause == "last-cells-missed";
+  return Mistake(finding.cause, headline, finding.explanation,
+                 may_be_the_grid ? launches_in(trial.trace(), 1)
+                                 : std::vector<cuda_emulator::Witness>{})
+      .with(evidence);
 }
 
 }  // namespace life::checks

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "checks/life/trial.hpp"
 #include "checks/mistake.hpp"
@@ -37,6 +38,10 @@ struct Shape {
 std::optional<Finding> find_wrong_method(const Comparison& comparison);
 // Do the cells that are set in `wrong` lie in a telling place?
 std::optional<Shape> find_error_shape(const Comparison& comparison, const Board& wrong);
+
+// Each kernel's first launch, with its shape, which beside the board's size often shows a limit.
+// Nothing if there are more kernels than `most`.
+std::vector<cuda_emulator::Witness> launches_in(const Trace& trace, std::size_t most);
 
 // The first wrong cell, its neighbourhood, the likely cause, and a picture of the difference.
 Mistake explain_wrong_board(const Trial& trial, const Comparison& comparison);

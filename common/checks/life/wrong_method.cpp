@@ -182,21 +182,72 @@ std::optional<Finding> find_wrong_place(const Comparison& comparison) {
       }
     }
   }
-  // Even one tile's worth is telling: each tile may be mirrored by itself.
-  constexpr int corner = 7;
-  bool is_transposed = has_interior;
-  bool is_right = true;
-  for (int y = 0; y < corner && has_interior; ++y) {
-    for (int x = 0; x < corner; ++x) {
-      is_transposed &= actual.get(x, y) == expected.get(y, x);
-      is_right &= actual.get(x, y) == expected.get(x, y);
+  return std::nullopt;
+}
+
+// The top left corner of a board, mirrored about its diagonal in elements of `cells` cells.
+Board mirrored_corner(const Board& board, int side, int cells) {
+  Board corner(side * cells, side);
+  for (int y = 0; y < side; ++y) {
+    for (int x = 0; x < side * cells; ++x)
+      corner.set(x, y, alive_at(board, y * cells + x % cells, x / cells));
+  }
+  return corner;
+}
+
+// Even one tile's worth is telling: each tile may be mirrored by itself.
+std::optional<Finding> find_transposition(const Comparison& comparison) {
+  constexpr int side = 8;
+  const Board& actual = comparison.actual.cells;
+  if (comparison.expected.population() <= actual.cell_count() / 20) return std::nullopt;
+  for (const int cells : {1, 4, 32}) {
+    if (actual.width() <= 2 * side + side * (cells - 1) || actual.height() <= 2 * side) continue;
+    // The last row and column depend on cells beyond the corner.
+    const auto shows = [&](const Board& model) {
+      for (int y = 0; y + 1 < side; ++y) {
+        for (int x = 0; x < (side - 1) * cells; ++x) {
+          if (actual.get(x, y) != model.get(x, y)) return false;
+        }
+      }
+      return true;
+    };
+    if (shows(comparison.expected)) continue;
+    if (shows(mirrored_corner(comparison.expected, side, cells)) ||
+        shows(reference_advance(mirrored_corner(comparison.previous, side, cells), 1))) {
+      return Finding{"transposed",
+                     text(cells == 1 ? "The picture is" : text("Words of ", cells, " cells are"),
+                          " mirrored about the diagonal: row and column are swapped somewhere. An "
+                          "array takes its row first, and that comes from y: tile[y][x].")};
     }
   }
-  if (is_transposed && !is_right) {
-    return Finding{"transposed",
-                   "The picture is mirrored about its diagonal: x and y are swapped somewhere."};
-  }
   return std::nullopt;
+}
+
+// A loop over cell numbers that stops early leaves the end of the board as it was.
+std::optional<Finding> find_missing_tail(const Comparison& comparison) {
+  const Board& actual = comparison.actual.cells;
+  const int width = actual.width();
+  const auto at = [&](const Board& board, std::int64_t cell) {
+    return board.get(static_cast<int>(cell % width), static_cast<int>(cell / width));
+  };
+  std::int64_t first = 0;
+  while (first < actual.cell_count() && at(actual, first) == at(comparison.expected, first))
+    ++first;
+  // One that starts with a row is better described by its rows.
+  constexpr int beyond_chance = 8;
+  if (first < width || first % width < beyond_chance || comparison.is_leap()) return std::nullopt;
+  int wrong = 0;
+  for (std::int64_t cell = first; cell < actual.cell_count(); ++cell) {
+    const bool old = comparison.before_previous && at(*comparison.before_previous, cell);
+    if (at(actual, cell) != old) return std::nullopt;
+    wrong += old != at(comparison.expected, cell) ? 1 : 0;
+  }
+  if (wrong < beyond_chance / 2) return std::nullopt;
+  return Finding{"last-cells-missed",
+                 text("Counting along the rows, about the first ", first,
+                      " cells are right, and the "
+                      "rest were not computed. Does a division round down, in a count of blocks or "
+                      "of a loop's turns, and drop the remainder?")};
 }
 
 std::optional<Finding> find_stale_cells(const Comparison& comparison) {
@@ -223,8 +274,9 @@ std::optional<Finding> find_wrong_method(const Comparison& comparison) {
   if (comparison.expected.cell_count() < enough_cells || comparison.generation == 0) {
     return std::nullopt;
   }
-  for (const auto find : {find_wrong_leap, find_wrong_generation, find_wrong_count, find_wrong_rule,
-                          find_wrong_place, find_stale_cells}) {
+  for (const auto find :
+       {find_wrong_leap, find_wrong_generation, find_wrong_count, find_wrong_rule, find_wrong_place,
+        find_transposition, find_missing_tail, find_stale_cells}) {
     if (auto finding = find(comparison)) return finding;
   }
   return std::nullopt;

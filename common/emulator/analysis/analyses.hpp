@@ -5,6 +5,7 @@
 #include "emulator/analysis/bounds.hpp"
 #include "emulator/analysis/convergence.hpp"
 #include "emulator/analysis/counts.hpp"
+#include "emulator/analysis/data_flow.hpp"
 #include "emulator/analysis/doubtful_fills.hpp"
 #include "emulator/analysis/races.hpp"
 #include "emulator/analysis/shared_memory.hpp"
@@ -20,6 +21,7 @@ class Analyses final : public Observer {
   void each(const Tell& tell) {
     tell(bounds_);
     tell(counts_);
+    tell(data_flow_);
     tell(shared_memory_);
     if (allocations_.tracks_contents()) {
       tell(races_);
@@ -37,6 +39,7 @@ class Analyses final : public Observer {
         bounds_(runtime.program, runtime.allocations, runtime.findings),
         races_(runtime.allocations, runtime.streams, runtime.findings),
         counts_(runtime, races_),
+        data_flow_(runtime),
         shared_memory_(runtime.options, runtime.allocations, runtime.findings),
         unwritten_reads_(runtime),
         convergence_(runtime.findings),
@@ -113,6 +116,7 @@ class Analyses final : public Observer {
   Bounds bounds_;
   Races races_;
   Counts counts_;
+  DataFlow data_flow_;
   SharedMemory shared_memory_;
   UnwrittenReads unwritten_reads_;
   Convergence convergence_;

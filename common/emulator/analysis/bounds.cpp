@@ -13,6 +13,13 @@ std::string deed(const Access& access, const std::string& object) {
   return fmt::format("{} {}", access.use == Use::read ? "reads" : "writes", object);
 }
 
+bool would_fit_transposed(const Access& access, const Allocation& array) {
+  if (array.columns == 0) return false;
+  const std::size_t element = array.offset_of(access.address) / array.element_bytes;
+  const std::size_t rows = array.size / array.element_bytes / array.columns;
+  return element / array.columns < array.columns && element % array.columns < rows;
+}
+
 }  // namespace
 
 void Bounds::fault(const Access& access, Incident incident) const {
@@ -25,7 +32,16 @@ void Bounds::fault_out_of_bounds(const Access& access, const Allocation& allocat
   const char* advice =
       "Check the index, the bounds test and the size in bytes. The memory next door is often "
       "unused, so this can go unnoticed for a long time.";
-  if (shared) {
+  if (shared && would_fit_transposed(access, allocation)) {
+    advice =
+        "The first index is the row, and the second the column. This one would fit the other way "
+        "round, so are the two swapped? threadIdx.x runs along a row, and belongs in the second. "
+        "If they are right, the array needs more rows.";
+  } else if (shared && allocation.is_variable) {
+    advice =
+        "Shared memory is indexed by a thread's place in its block, and not in the grid. Is the "
+        "array large enough for every thread, and for any halo?";
+  } else if (shared) {
     advice =
         "Shared memory is indexed by a thread's place in its block, with the tile's own width. "
         "The size of an extern __shared__ array is the launch's third argument, in bytes.";

@@ -57,13 +57,16 @@ void Counts::on_block_end(const Block& /*block*/) {
 }
 
 void Counts::on_step(ThreadId thread, std::uint32_t instruction) {
-  code_kind_ = instruction & device_code;
-  instruction -= code_kind_;
-  if (instruction >= visitors_.size()) visitors_.resize(instruction + 1);
+  ++counts_->steps;
+  const std::uint32_t place = instruction & ~device_code;
+  if (place >= marks_.size()) marks_.resize(place + 1);
+  PathMark& mark = marks_[place];
+  const std::uint32_t last = std::exchange(last_steps_[thread.in_block], instruction);
+  if (mark.visitors == 0) mark = {instruction, 0, last};
   // Scrambled, so that different sets of threads do not add up to the same number.
   std::uint64_t hash = (thread.in_grid() + 1ULL) * 0x9E3779B97F4A7C15;
   hash = (hash ^ (hash >> 32)) * 0xBF58476D1CE4E5B9;
-  visitors_[instruction] += hash ^ (hash >> 29);
+  mark.visitors += hash ^ (hash >> 29);
 }
 
 void Counts::on_upload(const void* bytes, std::size_t size) {
@@ -75,10 +78,10 @@ void Counts::on_upload(const void* bytes, std::size_t size) {
 
 void Counts::on_trace_taken(Trace& trace) {
   trace.upload_digest = std::exchange(upload_digest_, 0);
-  for (std::uint32_t address = 0; address < visitors_.size(); ++address) {
-    if (visitors_[address] != 0) trace.paths.push_back({code_kind_ + address, visitors_[address]});
+  for (const PathMark& mark : marks_) {
+    if (mark.visitors != 0) trace.paths.push_back(mark);
   }
-  visitors_.clear();
+  marks_.clear();
 }
 
 }  // namespace cuda_emulator

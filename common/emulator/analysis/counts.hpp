@@ -56,8 +56,8 @@ class Counts final : public Observer {
   KernelCounts* counts_ = nullptr;
   std::vector<std::uint64_t> accesses_;  // To global memory, by each thread of the block.
   std::unordered_map<std::uint64_t, WarpInstruction> instructions_;
-  std::vector<std::uint64_t> visitors_;  // By address in the program.
-  std::uint32_t code_kind_ = 0;          // The bit device_code, if the addresses had it.
+  std::vector<PathMark> marks_;  // By address in the program.
+  std::array<std::uint32_t, device::max_block_threads> last_steps_{};
   std::uint32_t upload_digest_ = 0;
 };
 

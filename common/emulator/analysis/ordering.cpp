@@ -109,6 +109,11 @@ bool Ordering::needs_no_order(Touch earlier, Touch later, bool is_shared,
   if (is_guess_for(earlier, later) || is_guess_for(later, earlier)) return true;
   if (earlier.is_plain() || later.is_plain()) return false;
   if (earlier.kind == Touch::in_block || later.kind == Touch::in_block) return is_same_block;
+  // With no fence there is no lock, so these two are a load and a store in place of an atomic.
+  if (earlier.kind == Touch::volatile_write && later.kind == Touch::volatile_write &&
+      releases_.empty()) {
+    return false;
+  }
   // Old code has volatile in place of __syncwarp(), from when a warp's lanes always ran in step.
   return !is_shared || !earlier.is_volatile() || !later.is_volatile() ||
          earlier.thread / device::warp_size != later.thread / device::warp_size;

@@ -79,6 +79,7 @@ class Races final : public Observer {
   Diagnosis race_in_launch(bool shared, const std::string& object, Touch earlier,
                            Touch later) const;
   Witness issuer_of(Touch touch, const std::string& object) const;
+  bool usually_waits(Touch earlier, Touch later) const;
   bool is_by_host(Touch touch) const { return order_.span_of(touch).work == 0; }
 
   const Allocations& allocations_;

@@ -111,6 +111,10 @@ Diagnosis Races::race_in_launch(bool shared, const std::string& object, Touch ea
     if (!is_one_block && (earlier.kind == Touch::in_block || later.kind == Touch::in_block)) {
       explanation =
           "An atomic function whose scope is the block is atomic only among that block's threads.";
+    } else if (earlier.is_volatile() && later.is_volatile()) {
+      explanation =
+          "volatile makes each access go to memory, but another thread can still come between a "
+          "load and a store. Only an atomic function does both in one step.";
     } else if (earlier.is_plain() != later.is_plain()) {
       explanation =
           "An atomic function is safe only against other atomic functions, and __syncthreads() "
@@ -155,10 +159,21 @@ Scene Races::scene_of(const Allocation& allocation, AddressRange bytes, Touch ea
   return scene;
 }
 
+// Whether a call lies between the two of which CUDA says only that it may wait.
+bool Races::usually_waits(Touch earlier, Touch later) const {
+  if (is_by_host(earlier)) return false;
+  const Operation& first = streams_.work(order_.span_of(earlier).work).operation;
+  if (is_by_host(later)) return streams_.may_have_waited_for(first);
+  return streams_.work(order_.span_of(later).work).operation.may_wait_for(first);
+}
+
 // Between operations it is the launch that is out of order, not a line inside the kernel.
 Diagnosis Races::race_of(Kind kind, const Allocation& allocation, Touch earlier,
                          Touch later) const {
   const std::string object = allocation.name.empty() ? "an element" : allocation.name;
+  if (kind == in_shared || kind == in_global)
+    return race_in_launch(kind == in_shared, object, earlier, later);
+  const std::string strictness = usually_waits(earlier, later) ? stricter_than_a_gpu : "";
   if (kind == between_streams) {
     const Witness first = issuer_of(earlier, object);
     const char* const explanation =
@@ -174,16 +189,16 @@ Diagnosis Races::race_of(Kind kind, const Allocation& allocation, Touch earlier,
             Severity::error,
             "Race between two streams",
             {first, issuer_of(later, "it")},
-            explanation};
+            explanation + strictness};
   }
-  if (kind != with_host) return race_in_launch(kind == in_shared, object, earlier, later);
   return {"host-race",
           Severity::error,
           "The host uses memory that queued work also uses",
           {issuer_of(is_by_host(earlier) ? later : earlier, object),
            issuer_of(is_by_host(earlier) ? earlier : later, "it")},
           "Launches and asynchronous copies return before they have run, and the host has not "
-          "waited for this one. Synchronise with its stream, or with the device, first."};
+          "waited for this one. Synchronise with its stream, or with the device, first." +
+              strictness};
 }
 
 }  // namespace cuda_emulator

@@ -83,7 +83,8 @@ class Builder {
     if (!build_.checked) return {"-O3", "-fno-strict-aliasing", "-fno-semantic-interposition"};
     Words flags{"-O0",
                 build_.for_debugger ? "-g" : "-g1",
-                "-fsanitize=thread,bounds",
+                "-fsanitize=thread,bounds,float-cast-overflow",
+                "--param=tsan-distinguish-volatile=1",
                 "-fsanitize-coverage=trace-pc",
                 fmt::format("--param=tsan-instrument-func-entry-exit={:d}", build_.for_debugger),
                 "-fno-builtin-memcpy",
@@ -127,8 +128,8 @@ class Builder {
     const std::string exports =
         build_.exports.empty() ? build_.emulator_sources + "/driver/program.map" : build_.exports;
     // The program calls nothing in the reporter, and must load it all the same.
-    Words options{"--no-as-needed", "--version-script=" + exports, "-rpath=" + folder_of(host),
-                  "-rpath=" + built, "--wrap=__assert_fail"};
+    Words options{"--no-as-needed",  "--version-script=" + exports, "-rpath=" + folder_of(host),
+                  "-rpath=" + built, "--wrap=__assert_fail",        "--wrap=clock"};
     Words inputs{object_};
     for (const std::string& library : build_.libraries) {
       inputs.push_back(library);

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 // These stand for themselves, so that they pass the preprocessor and reach the rewriter.
 #define __global__ __global__

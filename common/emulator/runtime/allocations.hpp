@@ -27,6 +27,8 @@ struct Allocation {
   std::size_t size = 0;
   AddressRange territory;  // With the margins, where a stray access is still blamed on this one.
   std::string name;        // Of a variable; empty for what was allocated.
+  std::size_t element_bytes = 0;  // These two if the variable's type is known to be an array's.
+  std::size_t columns = 0;
   Site site;
   bool freed = false;
   Site freed_at;

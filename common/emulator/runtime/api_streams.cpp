@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "emulator/runtime/call.hpp"
+#include "emulator/runtime/describe.hpp"
 
 using namespace cuda_emulator;
 
@@ -32,6 +33,17 @@ cudaError_t with_event(const Call& call, cudaEvent_t handle, Use use) {
 cudaError_t wait_for(const Call& call, const Moment& moment) {
   call.runtime.streams.wait_for(moment);
   return call.status();
+}
+
+void note_timed(Trace& trace, const Site& site, const std::vector<Operation>& operations) {
+  TimedSpan& span = trace.timed.emplace_back(TimedSpan{site});
+  for (const Operation& operation : operations) {
+    const OperationKind kind = operation.kind;
+    if (kind == OperationKind::upload) span.bytes_uploaded += operation.bytes;
+    if (kind == OperationKind::download) span.bytes_downloaded += operation.bytes;
+    if (kind == OperationKind::upload || kind == OperationKind::download) ++trace.timed_copies;
+    if (kind == OperationKind::kernel) ++span.kernels;
+  }
 }
 
 }  // namespace
@@ -112,7 +124,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
         return cudaSuccess;
       }
       // It is the latest record that counts, and an event never recorded is empty work.
-      if (awaited.recorded) waiting.end.merge(*awaited.recorded);
+      if (awaited.recorded) call.runtime.streams.make_wait(waiting, *awaited.recorded);
       return cudaSuccess;
     });
   });
@@ -148,6 +160,7 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   return with_event(call, event, [&](Event& marker) {
     return call.with_stream(stream, [&](Stream& found) {
       marker.capture = found.capture;
+      if (marker.timing) marker.recorded_at = call.runtime.call_site();
       if (found.capture.graph == nullptr) marker.recorded = call.runtime.streams.advance(found);
       return cudaSuccess;
     });
@@ -183,15 +196,20 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
   if (!call.runtime.streams.has_waited_for(*first->recorded) ||
       !call.runtime.streams.has_waited_for(*last->recorded)) {
     const cudaError_t before = Runtime::last_error;
-    call.refuse(cudaErrorNotReady, "event-not-ready",
-                "cudaEventRecord only queues a marker. Wait with cudaEventSynchronize until the "
-                "GPU has reached the second event.");
+    const bool is_lucky = call.runtime.streams.may_have_waited_for(*first->recorded) &&
+                          call.runtime.streams.may_have_waited_for(*last->recorded);
+    call.refuse(
+        cudaErrorNotReady, "event-not-ready",
+        fmt::format(
+            "cudaEventRecord only queues a marker. Wait with cudaEventSynchronize until the "
+            "GPU has reached the second event.{}",
+            is_lucky ? stricter_than_a_gpu : ""));
     Runtime::last_error = before;  // "Not ready" is never remembered as an error.
     return cudaErrorNotReady;
   }
   if (call.runtime.is_diagnosing()) {
-    call.runtime.trace.timed_copies +=
-        call.runtime.streams.copies_between(*first->recorded, *last->recorded);
+    note_timed(call.runtime.trace, last->recorded_at,
+               call.runtime.streams.work_between(*first->recorded, *last->recorded));
   }
   // The emulator has no GPU time to give, only an order. Programs divide by this.
   const Clock &from = first->recorded->certain, &to = last->recorded->certain;

@@ -34,6 +34,19 @@ std::string describe(const Allocation& allocation) {
 std::string describe_part(const Allocation& allocation, std::uintptr_t address, std::size_t size) {
   const auto first = static_cast<std::ptrdiff_t>(allocation.offset_of(address));
   const auto last = first + static_cast<std::ptrdiff_t>(size) - 1;
+  const auto element_bytes = static_cast<std::ptrdiff_t>(allocation.element_bytes);
+  if (element_bytes != 0 && first % element_bytes == 0 && size <= allocation.element_bytes) {
+    const std::ptrdiff_t element = first / element_bytes;
+    const std::size_t count = allocation.size / allocation.element_bytes;
+    const auto columns = static_cast<std::ptrdiff_t>(allocation.columns);
+    if (columns == 0) {
+      return fmt::format("{}[{}], of {}", allocation.name, element, counted(count, "element"));
+    }
+    // Just before the array, it is likelier that the column is negative than the row.
+    const std::ptrdiff_t row = (element - (element < 0 ? columns / 2 : 0)) / columns;
+    return fmt::format("row {}, column {} of {}, which has {} of {}", row, element - row * columns,
+                       allocation.name, counted(count / allocation.columns, "row"), columns);
+  }
   return fmt::format(
       "{} of {}{}",
       size == 1 ? fmt::format("byte {}", first) : fmt::format("bytes {} to {}", first, last),

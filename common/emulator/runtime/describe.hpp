@@ -10,6 +10,11 @@
 
 namespace cuda_emulator {
 
+// For a program that counts on a wait that CUDA does not promise.
+constexpr const char* stricter_than_a_gpu =
+    " Today's GPUs would probably let this pass, since they wait in a call such as cudaFree or a "
+    "copy of pageable memory. CUDA does not promise that, so the emulator is stricter on purpose.";
+
 std::string describe(const Block& block);            // "kernel add, block (0, 0)"
 std::string describe(ThreadId thread);               // "thread (1, 0)", "the host"
 std::string describe(const Operation& operation);    // "cudaMemcpy in the default stream"

@@ -19,7 +19,7 @@ void Runtime::connect(Executor& executor, Observer& observer) {
 void Runtime::start_diagnosing() {
   if (is_diagnosing()) return;
   allocations.track(true, true);
-  streams.remember_work();
+  streams.remember_work(program);
 }
 
 void Runtime::set_options(const Options& chosen) {

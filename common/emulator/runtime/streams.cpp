@@ -194,13 +194,29 @@ const Moment& Streams::issue(Stream& stream, Operation operation, std::function<
   operation.device = stream.device;
   operation.position = moment.certain.at(stream.timeline);
   operation.may_follow = moment.possible.positions();
+  operation.waits = std::exchange(host_waits_, {});
+  for (Wait& wait : std::exchange(stream.waits, {})) operation.waits.push_back(std::move(wait));
   const auto number = static_cast<std::uint32_t>(first_number_ + work_.size());
   work_.push_back({number, std::move(operation), moment.certain, std::move(run)});
   pending_.push_back(&work_.back());
   return moment;
 }
 
+void Streams::maybe_wait_for(const Moment& moment) {
+  if (program_ != nullptr && !host_.possible.covers(moment.possible)) {
+    host_waits_.push_back({true, program_->here(), moment.possible.positions()});
+  }
+  host_.possible.merge(moment.possible);
+}
+
+void Streams::make_wait(Stream& stream, const Moment& moment) {
+  if (program_ != nullptr)
+    stream.waits.push_back({false, program_->here(), moment.possible.positions()});
+  stream.end.merge(moment);
+}
+
 void Streams::wait_for(const Moment& moment) {
+  maybe_wait_for(moment);
   host_.merge(moment);
   run_until(host_.certain);
 }
@@ -214,25 +230,27 @@ void Streams::run_until(const Clock& clock) {
       std::exchange(work->run, nullptr)(*work);
     }
   }
-  if (!remember_ && pending_.empty()) {
+  if (program_ == nullptr && pending_.empty()) {
     first_number_ += work_.size();
     work_.clear();
   }
 }
 
-std::uint32_t Streams::copies_between(const Moment& start, const Moment& end) const {
-  return std::count_if(work_.begin(), work_.end(), [&](const Work& work) {
+std::vector<Operation> Streams::work_between(const Moment& start, const Moment& end) const {
+  std::vector<Operation> between;
+  for (const Work& work : work_) {
     const Operation& operation = work.operation;
-    const bool is_transfer =
-        operation.kind == OperationKind::upload || operation.kind == OperationKind::download;
-    return is_transfer && start.certain.at(operation.stream) < operation.position &&
-           end.certain.at(operation.stream) >= operation.position;
-  });
+    if (start.certain.at(operation.stream) < operation.position &&
+        end.certain.at(operation.stream) >= operation.position) {
+      between.push_back(operation);
+    }
+  }
+  return between;
 }
 
 std::vector<Operation> Streams::take_operations() {
   std::vector<Operation> operations;
-  for (; remember_ && taken_ < work_.size(); ++taken_)
+  for (; program_ != nullptr && taken_ < work_.size(); ++taken_)
     operations.push_back(work_[taken_].operation);
   return operations;
 }

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "emulator/runtime/cuda_api.hpp"
+#include "emulator/runtime/program.hpp"
 #include "emulator/trace.hpp"
 
 namespace cuda_emulator {
@@ -80,6 +81,7 @@ struct Stream {
   bool is_the_runtimes = false;
   int priority = 0;
   Capture capture{};
+  std::vector<Wait> waits{};  // For events, since its last operation.
 };
 
 struct Event {
@@ -87,6 +89,7 @@ struct Event {
   std::optional<Moment> recorded;
   Site site;
   Capture capture{};
+  Site recorded_at{};
 };
 
 struct Work {
@@ -135,20 +138,27 @@ class Streams {
   void end_capture(const Graph& graph);
 
   void wait_for(const Moment& moment);
-  void maybe_wait_for(const Moment& moment) { host_.possible.merge(moment.possible); }
+  void maybe_wait_for(const Moment& moment);
+  void make_wait(Stream& stream, const Moment& moment);
   bool has_pending() const { return !pending_.empty(); }
   std::vector<Operation> pending() const;
   // These two run work early, and the host has not waited for it.
   void run_until(const Clock& clock);
   void run_all() { run_until(end_of_all().certain); }
   bool has_waited_for(const Moment& moment) const { return host_.certain.covers(moment.certain); }
+  bool may_have_waited_for(const Moment& moment) const {
+    return host_.possible.covers(moment.certain);
+  }
+  bool may_have_waited_for(const Operation& operation) const {
+    return host_.possible.at(operation.stream) >= operation.position;
+  }
   const Clock& host_clock() const { return host_.certain; }
 
   // Finished work is remembered only for diagnosis.
-  void remember_work() { remember_ = true; }
+  void remember_work(const Program& program) { program_ = &program; }
   const Work& work(std::uint32_t number) const { return work_[number - first_number_]; }
   std::size_t issued() const { return first_number_ - 1 + work_.size(); }
-  std::uint32_t copies_between(const Moment& start, const Moment& end) const;
+  std::vector<Operation> work_between(const Moment& start, const Moment& end) const;
   std::vector<Operation> take_operations();
 
  private:
@@ -164,7 +174,8 @@ class Streams {
   std::vector<Work*> pending_;
   std::uint32_t first_number_ = 1;
   std::size_t taken_ = 0;
-  bool remember_ = false;
+  const Program* program_ = nullptr;  // Only if work is remembered.
+  std::vector<Wait> host_waits_;      // Since the last operation.
 };
 
 }  // namespace cuda_emulator

@@ -25,6 +25,18 @@ void SourceExecutor::fault_endless() const {
                "moves towards its limit."});
 }
 
+void SourceExecutor::fault_waiting_for_later_block() const {
+  runtime.findings.fault(cudaErrorNotSupported, unsupported("a block that waits for a later one"));
+}
+
+// C++ leaves it undefined. A GPU saturates, and the host's processor would give something else.
+void abi::on_conversion_overflow() {
+  const SourceExecutor& executor = current_executor();
+  if (executor.running().is_host()) return;
+  executor.runtime.findings.fault(cudaErrorNotSupported,
+                                  unsupported("a cast of a float that its new type cannot hold"));
+}
+
 void SourceExecutor::fault_outside_kernel(const char* what) const {
   runtime.findings.fault(cudaErrorLaunchFailure, {"device-function-on-host",
                                                   fmt::format("{} is used outside a kernel", what),

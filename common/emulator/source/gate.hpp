@@ -22,6 +22,8 @@ void on_step(const void* return_address, const void* stack);
 void on_return();
 void on_access(const void* address, std::size_t size, Use use, bool must_be_aligned,
                const void* return_address);
+void on_volatile_access(const void* address, std::size_t size, Use use, const void* return_address);
+void on_conversion_overflow();
 void on_index_outside(const char* array_type, std::int32_t index);
 
 }  // namespace cuda_emulator::abi

@@ -22,6 +22,12 @@ inline void on_access(const void* pointer, std::size_t size, Use use, const void
   abi::on_access(pointer, size, use, must_be_aligned, return_address);
 }
 
+inline void on_volatile_access(const void* pointer, std::size_t size, Use use,
+                               const void* return_address) {
+  if (gate->own_stack.contains(address_of(pointer))) return;
+  abi::on_volatile_access(pointer, size, use, return_address);
+}
+
 // The start of what UndefinedBehaviorSanitizer passes for an index outside an array.
 struct BoundsReport {
   const char* file;
@@ -44,12 +50,18 @@ void __sanitizer_cov_trace_pc() {
   }
 }
 
-#define ACCESS_HOOKS(size)                                                   \
-  void __tsan_read##size(const void* address) {                              \
-    on_access(address, size, Use::read, __builtin_return_address(0), true);  \
-  }                                                                          \
-  void __tsan_write##size(const void* address) {                             \
-    on_access(address, size, Use::write, __builtin_return_address(0), true); \
+#define ACCESS_HOOKS(size)                                                      \
+  void __tsan_read##size(const void* address) {                                 \
+    on_access(address, size, Use::read, __builtin_return_address(0), true);     \
+  }                                                                             \
+  void __tsan_write##size(const void* address) {                                \
+    on_access(address, size, Use::write, __builtin_return_address(0), true);    \
+  }                                                                             \
+  void __tsan_volatile_read##size(const void* address) {                        \
+    on_volatile_access(address, size, Use::read, __builtin_return_address(0));  \
+  }                                                                             \
+  void __tsan_volatile_write##size(const void* address) {                       \
+    on_volatile_access(address, size, Use::write, __builtin_return_address(0)); \
   }
 
 ACCESS_HOOKS(1)
@@ -111,6 +123,10 @@ void __tsan_atomic_signal_fence(int /*order*/) {}
 void __ubsan_handle_out_of_bounds(const BoundsReport* report, std::uintptr_t index) {
   abi::on_index_outside(report->array_type + 2 * sizeof(std::uint16_t),
                         static_cast<std::int32_t>(index));
+}
+
+void __ubsan_handle_float_cast_overflow(const void* /*report*/, std::uintptr_t /*value*/) {
+  abi::on_conversion_overflow();
 }
 
 }  // extern "C"

@@ -25,6 +25,37 @@ bool abi::declare_symbol(const volatile void* address, std::size_t bytes, const 
   return true;
 }
 
+bool abi::declare_kernel(KernelEntry& entry, const void* place, unsigned max_threads) {
+  entry.place = place;
+  entry.max_threads = max_threads;
+  current_executor().kernels.push_back(&entry);
+  return true;
+}
+
+namespace {
+
+// nvcc drops a variable that is never used, so a sum beyond the limit may not be the true one.
+KernelFacts facts_in(const abi::KernelEntry& entry) {
+  // A static object may launch a kernel before the entry is set up.
+  if (entry.place == nullptr) return {};
+  return {entry.max_threads, entry.shared_bytes <= device::shared_bytes ? entry.shared_bytes : 0};
+}
+
+}  // namespace
+
+KernelFacts SourceExecutor::facts_of(const void* kernel) {
+  for (const abi::KernelEntry* entry : kernels) {
+    // function_at() takes a return address, and so looks one byte back.
+    if (Program::function_at(static_cast<const char*>(entry->place) + 1) == kernel)
+      return facts_in(*entry);
+  }
+  return {};
+}
+
+int abi::max_threads_of(const void* kernel) {
+  return static_cast<int>(current_executor().facts_of(kernel).max_threads);
+}
+
 void abi::configure(dim3 grid, dim3 block, std::size_t shared_bytes, cudaStream_t stream) {
   SourceExecutor& executor = current_executor();
   if (!executor.running().is_host()) {
@@ -61,9 +92,7 @@ void abi::launch(const KernelCall& call) {
       runtime.shared_limits.empty() ? nullptr : Program::function_at(call.address);
   queue_launch(
       runtime,
-      {call.name,
-       function,
-       {call.max_threads},
+      {call.name, function, facts_in(call.entry),
        [&executor, body = std::move(body)](const Launch& due) { executor.run(due, body); }},
       configuration, std::move(site));
 }

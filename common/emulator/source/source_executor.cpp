@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <array>
+#include <algorithm>
 #include <cstring>
 #include <new>
 #include <utility>
@@ -25,7 +25,8 @@ namespace cuda_emulator {
 namespace {
 
 constexpr std::size_t stack_bytes = 256 << 10;
-constexpr std::size_t max_argument_bytes = 4096;
+constexpr std::uint32_t polls_in_a_turn = 16;
+constexpr std::uint32_t polls_in_vain = 1 << 16;
 
 // Hands Boost one of the executor's stacks, and takes it back when the thread ends.
 struct BorrowedStack {
@@ -101,13 +102,14 @@ void SourceExecutor::run_block() {
 
   std::size_t unfinished = block_.size;
   do {
+    has_yielded_ = false;
     for (Thread& thread : threads()) {
       if (thread.state != Thread::State::ready) continue;
       resume(thread);
       if (!runtime.findings.device_works()) return;
       if (thread.state == Thread::State::finished) --unfinished;
     }
-  } while (unfinished > 0 && (release_warps() || release_barrier()));
+  } while (unfinished > 0 && (release_warps() || has_yielded_ || release_barrier()));
   if (unfinished > 0) fault_deadlock();
   runtime.observer().on_block_end(block_);
 }
@@ -126,11 +128,12 @@ void SourceExecutor::start(boost::context::fiber& fiber) {
       [this](boost::context::fiber&& scheduler) {
         scheduler_ = std::move(scheduler);
         // Each thread may change its arguments, so each gets a copy, made byte by byte as on a GPU.
-        alignas(64) std::array<std::uint8_t, max_argument_bytes> arguments;
-        std::memcpy(arguments.data(), body_->arguments.data(), body_->arguments.size());
+        void* const arguments = __builtin_alloca_with_align(body_->arguments.size(), 512);
+        std::memcpy(arguments, body_->arguments.data(), body_->arguments.size());
+        running_->polled = nullptr;
         running_->passes.start();
         if (is_chosen()) cuda_emulator_chosen_thread_starts();
-        body_->run(arguments.data());
+        body_->run(arguments);
         runtime.observer().on_stores_done();
         running_->state = Thread::State::finished;
         return std::move(scheduler_);
@@ -151,6 +154,24 @@ void SourceExecutor::wait(Thread::State state, const void* return_address) {
   running_->state = state;
   running_->waiting_at = runtime.program.offset_of(return_address);
   scheduler_ = std::move(scheduler_).resume();
+}
+
+void SourceExecutor::yield_if_spinning(const void* address) {
+  const std::uint32_t polls = running_->polled == address ? running_->polls : 0;
+  if (polls == 0 || polls % polls_in_a_turn != 0) return;
+  const bool is_last_block = block_.index + 1 == volume(block_.launch->work.operation.grid);
+  if (polls >= polls_in_vain && !is_last_block) fault_waiting_for_later_block();
+  has_yielded_ = true;
+  wait(Thread::State::ready, nullptr);
+}
+
+void SourceExecutor::note_poll(const void* address, std::size_t size) {
+  std::uint64_t value = 0;
+  std::memcpy(&value, address, std::min(size, sizeof value));
+  Thread& thread = *running_;
+  thread.polls = thread.polled == address && thread.polled_value == value ? thread.polls + 1 : 0;
+  thread.polled = address;
+  thread.polled_value = value;
 }
 
 // The waiting fibers are never resumed: no kernel runs after a fault.

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "emulated/rewritten.h"
 #include "emulator/runtime/launch.hpp"
 #include "emulator/runtime/runtime.hpp"
 #include "emulator/source/gate.hpp"
@@ -32,6 +33,8 @@ class SourceExecutor final : public Executor {
     return threads_[thread.in_block].passes.digest();
   }
 
+  KernelFacts facts_of(const void* kernel) override;
+
   void run(const Launch& launch, const KernelBody& body);
   // The running thread, for `what`, which only a kernel may call.
   Thread& kernel_thread(const char* what) {
@@ -44,6 +47,9 @@ class SourceExecutor final : public Executor {
   }
   // For the running thread. It comes back once the others that it waits for have arrived.
   void wait(Thread::State state, const void* return_address);
+  // Before and after an atomic or volatile read, which may be waiting for another thread.
+  void yield_if_spinning(const void* address);
+  void note_poll(const void* address, std::size_t size);
   [[noreturn]] void fault_endless() const;
   [[noreturn]] void fault_warp_operation() const;
 
@@ -51,7 +57,9 @@ class SourceExecutor final : public Executor {
   abi::Gate gate;
   // A stack, because evaluating one launch's arguments may launch another kernel.
   std::vector<Configuration> configurations;
+  std::vector<const abi::KernelEntry*> kernels;
   bool block_has_named_dynamic_shared = false;
+  long long cycles = 0;
 
  private:
   std::span<Thread> threads() { return {threads_.data(), block_.size}; }
@@ -61,6 +69,7 @@ class SourceExecutor final : public Executor {
   bool release_warps();
   bool release_barrier();
   void fault_deadlock();
+  [[noreturn]] void fault_waiting_for_later_block() const;
   [[noreturn]] void fault_outside_kernel(const char* what) const;
 
   AddressRange stacks_;
@@ -72,6 +81,7 @@ class SourceExecutor final : public Executor {
   Thread* running_ = nullptr;
   const KernelBody* body_ = nullptr;
   Block block_;
+  bool has_yielded_ = false;
   Passes::LoopEnds loop_ends_;
 };
 

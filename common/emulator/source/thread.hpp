@@ -26,6 +26,11 @@ struct Thread {
   int width = 0;
   std::uint64_t result = 0;
 
+  // The place that it last read in a way that may be a wait, and how often it found that value.
+  const void* polled = nullptr;
+  std::uint64_t polled_value = 0;
+  std::uint32_t polls = 0;
+
   unsigned lane() const { return id.lane(); }
 };
 

@@ -10,6 +10,8 @@ T select(bool condition, T if_true, T if_false) {
   return *(both + condition);
 }
 
+long long saturated(float whole, long long least, long long most, long long for_nan);
+
 // Applies `operation` to each of the four bytes of a and b.
 template <typename Operation>
 unsigned per_byte(unsigned a, unsigned b, Operation operation) {
@@ -116,6 +118,26 @@ inline unsigned __vcmpltu4(unsigned a, unsigned b) { return __vsetltu4(a, b) * 0
 inline unsigned __vcmpleu4(unsigned a, unsigned b) { return __vsetleu4(a, b) * 0xFF; }
 inline unsigned __vcmpgtu4(unsigned a, unsigned b) { return __vsetgtu4(a, b) * 0xFF; }
 inline unsigned __vcmpgeu4(unsigned a, unsigned b) { return __vsetgeu4(a, b) * 0xFF; }
+
+// These saturate, where a cast in C++ is undefined.
+#define EMULATED_ROUNDING(suffix, rounded)                                            \
+  inline int __float2int_##suffix(float x) {                                          \
+    return cuda_emulator::abi::saturated(rounded(x), -2147483647 - 1, 2147483647, 0); \
+  }                                                                                   \
+  inline unsigned __float2uint_##suffix(float x) {                                    \
+    return cuda_emulator::abi::saturated(rounded(x), 0, 4294967295, 0);               \
+  }                                                                                   \
+  inline long long __float2ll_##suffix(float x) {                                     \
+    constexpr long long most = 9223372036854775807;                                   \
+    return cuda_emulator::abi::saturated(rounded(x), -most - 1, most, -most - 1);     \
+  }
+
+EMULATED_ROUNDING(rn, __builtin_rintf)
+EMULATED_ROUNDING(rz, __builtin_truncf)
+EMULATED_ROUNDING(ru, __builtin_ceilf)
+EMULATED_ROUNDING(rd, __builtin_floorf)
+
+#undef EMULATED_ROUNDING
 
 template <typename T>
 T __ldg(const T* pointer) {

@@ -21,6 +21,8 @@ enum class WarpOperation { sync, ballot, index, up, down, butterfly, match, acti
 int barrier(bool predicate);
 unsigned long long warp_operation(WarpOperation operation, unsigned mask, unsigned long long value,
                                   int argument = 0, int width = warpSize);
+void fence(bool reaches_other_blocks);
+long long cycles();
 void trap();
 
 // As on a GPU, a value smaller than an int travels as an int.
@@ -86,7 +88,10 @@ EMULATED_INLINE auto __shfl_xor_sync(unsigned mask, T value, int lane_mask, int 
 
 inline void __trap() { cuda_emulator::abi::trap(); }
 
-// A fence orders one thread's own accesses, and here those always happen in order.
-inline void __threadfence() {}
-inline void __threadfence_block() {}
-inline void __threadfence_system() {}
+inline void __threadfence() { cuda_emulator::abi::fence(true); }
+inline void __threadfence_block() { cuda_emulator::abi::fence(false); }
+inline void __threadfence_system() { cuda_emulator::abi::fence(true); }
+
+// There is no GPU time here, only a counter that goes up. In a kernel, clock() reads it too.
+inline long long clock64() { return cuda_emulator::abi::cycles(); }
+inline void __nanosleep(unsigned /*nanoseconds*/) {}

@@ -1,6 +1,7 @@
 // The C++ conveniences around the runtime calls: typed pointers, symbols by name, kernels by name.
 #pragma once
 
+#include "rewritten.h"
 #include "runtime_api.h"
 
 template <typename T>
@@ -79,7 +80,8 @@ cudaError_t cudaOccupancyMaxPotentialBlockSize(int* grid_size, int* block_size, 
                                                size_t shared_bytes = 0, int block_limit = 0) {
   int multiprocessors = 0;
   int blocks = 0;
-  *block_size = block_limit > 0 && block_limit < 1024 ? block_limit : 1024;
+  const int most = cuda_emulator::abi::max_threads_of((const void*)kernel);
+  *block_size = block_limit > 0 && block_limit < most ? block_limit : most;
   cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0);
   const cudaError_t status =
       cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, *block_size, shared_bytes);

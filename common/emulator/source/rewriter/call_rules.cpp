@@ -123,8 +123,8 @@ bool library_has_device_version(const Function& function) {
   const std::string name = name_of(function);
   if (name.starts_with("__cxa_") && contains_any(name, {"throw", "exception"})) return false;
   static const std::set<std::string, std::less<>> names{
-      "printf", "puts", "putchar", "memcpy",    "memset",
-      "abs",    "labs", "llabs",   "std::move", "std::forward"};
+      "printf", "clock", "puts",  "putchar",   "memcpy",      "memset",
+      "abs",    "labs",  "llabs", "std::move", "std::forward"};
   return function.place.line == 0 || name.starts_with("__") || name.starts_with("_Unwind") ||
          names.contains(name) || contains(function.signature, "operator new(std::size_t, void*)") ||
          contains_any(function.place.file,

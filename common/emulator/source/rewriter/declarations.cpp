@@ -15,11 +15,16 @@ bool takes_arguments(const Token& token) {
 std::size_t skip_decoration(const Tokens& tokens, std::size_t index) {
   if (takes_arguments(tokens[index]) && tokens[index + 1] == "(") return tokens.after(index + 1);
   if (tokens[index] == "[" && tokens[index + 1] == "[") return tokens.after(index);
-  if (tokens[index] != "<") return index;
+  if (!tokens.opens_angle(index)) return index;
   int depth = 0;
+  std::size_t after_last_closer = index;
   for (std::size_t i = index; i < tokens.size() && tokens[i] != ";"; i = tokens.after(i)) {
-    if (tokens[i] == "<") ++depth;
-    if (tokens[i] == ">" && --depth == 0) return i + 1;
+    // No template argument holds one, so some < before it was a comparison.
+    if (is_space_qualifier(tokens[i])) return after_last_closer;
+    if (tokens.opens_angle(i)) ++depth;
+    if (!tokens.closes_angle(i)) continue;
+    if (--depth == 0) return i + 1;
+    after_last_closer = i + 1;
   }
   return index;
 }

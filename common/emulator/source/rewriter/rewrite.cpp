@@ -5,6 +5,7 @@
 
 #include "emulator/format.hpp"
 #include "emulator/source/rewriter/declarations.hpp"
+#include "emulator/source/rewriter/hidden_copies.hpp"
 #include "emulator/source/rewriter/tokens.hpp"
 
 namespace cuda_emulator::rewriter {
@@ -23,7 +24,9 @@ class Rewriter {
 
   std::string rewrite() {
     for (std::size_t index = 0; index < tokens_.size(); ++index) erase_if_qualifier(index);
-    for (const Declaration& declaration : find_declarations(tokens_)) rewrite(declaration);
+    const std::vector<Declaration> declarations = find_declarations(tokens_);
+    for (const Declaration& declaration : declarations) rewrite(declaration);
+    for (const HiddenCopy& copy : find_hidden_copies(tokens_, declarations)) expose(copy);
     for (std::size_t index = 0; index < tokens_.size(); ++index) {
       if (repeats(index, "<") && tokens_[index - 1] != "operator") rewrite_launch(index);
     }
@@ -92,6 +95,19 @@ class Rewriter {
     }
   }
 
+  void expose(const HiddenCopy& copy) {
+    if (copy.kind == HiddenCopy::Kind::in_operator) {
+      // Its uses cannot be told from tokens. Once it is inlined, its copies are ordinary ones.
+      output_[copy.first] = "__attribute__((always_inline)) inline";
+      if (tokens_[copy.last] == "inline") erase(copy.last, copy.last + 1);
+      return;
+    }
+    prepend(copy.first,
+            fmt::format(" {}{}(", abi,
+                        copy.kind == HiddenCopy::Kind::argument ? "loaded" : "returned"));
+    append(copy.last, ")");
+  }
+
   void rewrite_kernel(const Declaration& kernel, std::size_t parameters, std::size_t body) {
     // A reference must stay one, since on a GPU it would still point at the host's variable.
     std::string captures = "=";
@@ -102,11 +118,17 @@ class Rewriter {
       }
     }
     const std::size_t bounds = kernel.launch_bounds.value_or(0) + 1;
-    append(body, fmt::format("{0}launch(\"{1}\", {0}launch_bounds{2}, [{3}]() mutable -> void {{",
+    // A label gives an address in the function, which a template or an overload could not name.
+    append(body, fmt::format("static const void* cuda_emulator_place = &&cuda_emulator_start; "
+                             "cuda_emulator_start: struct cuda_emulator_kernel {{ "
+                             "static const void* place() {{ return cuda_emulator_place; }} "
+                             "static unsigned bounds() {{ return {0}launch_bounds{2}; }} }}; "
+                             "{0}launch<cuda_emulator_kernel>(\"{1}\", [{3}]() mutable -> void {{",
                              abi, tokens_[kernel.names.front()].text,
                              kernel.launch_bounds ? spell(bounds, tokens_.after(bounds)) : "()",
                              captures));
     prepend(kernel.last, "});");
+    end_of_kernel_ = kernel.last;
   }
 
   void erase_storage_class(const Declaration& declaration) {
@@ -122,11 +144,17 @@ class Rewriter {
     erase_storage_class(shared);
     prepend(shared.first, fmt::format("struct {} {{ ", holder));
     append(shared.last, " };");
+    if (shared.last < end_of_kernel_) {
+      append(shared.last,
+             fmt::format(" (void){}has_shared<cuda_emulator_kernel, {}>;", abi, holder));
+    }
     for (const std::size_t index : shared.names) {
       const std::string_view name = tokens_[index].text;
-      append(shared.last, fmt::format(" static {0}SharedStorage<decltype({1}::{2})> {1}_{2}; "
-                                      "static constexpr auto& {2} = {1}_{2}.value;{3}",
-                                      abi, holder, name, declaring(index, "declare_shared", "")));
+      const std::string shape = fmt::format(", {}shape_of<decltype({}::{})>", abi, holder, name);
+      append(shared.last,
+             fmt::format(" static {0}SharedStorage<decltype({1}::{2})> {1}_{2}; "
+                         "static constexpr auto& {2} = {1}_{2}.value;{3}",
+                         abi, holder, name, declaring(index, "declare_shared", shape)));
     }
   }
 
@@ -181,8 +209,8 @@ class Rewriter {
         if (tokens_.closes_group(start) && tokens_.partner(start) < start) {
           start = tokens_.partner(start);
         }
-        if (tokens_[start - 1] == ">") ++depth;
-        if (tokens_[start - 1] == "<" && --depth == 0) --start;
+        if (tokens_.closes_angle(start - 1)) ++depth;
+        if (tokens_.opens_angle(start - 1) && --depth == 0) --start;
       }
       const Token& last = tokens_[start - 1];
       if ((last == "]" || last == ")") && tokens_.partner(start - 1) < start) {
@@ -227,6 +255,7 @@ class Rewriter {
   std::string_view source_;
   Tokens tokens_;
   std::vector<std::string> output_;
+  std::size_t end_of_kernel_ = 0;  // Of the latest that was rewritten.
 };
 
 }  // namespace

@@ -137,6 +137,19 @@ bool Tokens::closes_group(std::size_t index) const {
   return token == ")" || token == "]" || token == "}";
 }
 
+bool Tokens::is_followed_by(std::size_t index, std::string_view text) const {
+  return (*this)[index + 1] == text && (*this)[index + 1].offset == (*this)[index].offset + 1;
+}
+
+bool Tokens::opens_angle(std::size_t index) const {
+  return (*this)[index] == "<" && (*this)[index - 1].is_word() && !is_followed_by(index, "<") &&
+         !is_followed_by(index, "=");
+}
+
+bool Tokens::closes_angle(std::size_t index) const {
+  return (*this)[index] == ">" && !is_followed_by(index, "=");
+}
+
 bool Tokens::opens_namespace(std::size_t index) const {
   if ((*this)[index] != "{") return false;
   if ((*this)[index - 2] == "extern") return true;

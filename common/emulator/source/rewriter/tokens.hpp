@@ -33,6 +33,9 @@ class Tokens {
   }
   bool opens_group(std::size_t index) const;
   bool closes_group(std::size_t index) const;
+  // Whether a < or a > may enclose template arguments, and is no part of <<, <= or >=.
+  bool opens_angle(std::size_t index) const;
+  bool closes_angle(std::size_t index) const;
   // The other bracket of a (), [] or {} pair; size() if there is none.
   std::size_t partner(std::size_t index) const { return partners_[index]; }
   // The index after this token, or after its whole group if it opens one.
@@ -43,6 +46,7 @@ class Tokens {
   bool at_namespace_scope(std::size_t index) const { return at_namespace_scope_[index]; }
 
  private:
+  bool is_followed_by(std::size_t index, std::string_view text) const;
   void match_brackets();
   bool opens_namespace(std::size_t index) const;
 
