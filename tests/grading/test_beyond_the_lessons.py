@@ -38,6 +38,17 @@ class BeyondTheLessons(GradingTest):
         self.assertEqual(result.cause, "out-of-bounds")
         self.assertIn("[", "".join(lines_named(result.feedback, UNGUARDED)))
 
+    def test_nvcc_has_the_last_word_on_what_compiles(self):
+        # The source executor's headers have no such function, and no list of names foresees it.
+        legal = SOLUTION.replace("int neighbours = 0;", "int neighbours = int(erfinvf(0.0f));")
+        self.assertEqual(grade(LESSON, legal).status, Status.PASSED)
+        refused = grade(
+            LESSON, SOLUTION.replace("int neighbours = 0;", "int neighbours = erfinvv(0);")
+        )
+        self.assertEqual(
+            (refused.status, refused.cause), (Status.DOES_NOT_COMPILE, "compile-error")
+        )
+
     def test_what_neither_executor_has_stays_unsupported(self):
         result = grade(LESSON, IN_PTX.replace("add.s32 %0, %0, 0;", "pmevent 1;"))
         self.assertEqual((result.status, result.points), (Status.UNSUPPORTED, None))

@@ -3,7 +3,7 @@
 import re
 
 from answers import for_each
-from exec_support import ExecTest, places
+from exec_support import ExecTest, places, without_nvcc
 
 from grading.system import paths
 
@@ -35,18 +35,51 @@ class PublicReports(ExecTest):
         self.assertEqual(self.exec(FOLDER / f"{name}.right.cu", status=0).stderr, "")
 
 
+def marks_in(file):
+    """A comment `// case: cause` is on each line that the finding must name."""
+    marks = {}
+    for number, line in enumerate(file.read_text().splitlines(), 1):
+        if mark := re.search(r"// ([a-z_]+): ([a-z-]+)$", line):
+            marks.setdefault(mark[1], (mark[2], set()))[1].add((str(file), number))
+    return marks
+
+
 # nvcc is slow, so one program holds every case, and its argument chooses.
-CASES = FOLDER / "cases.cu"
-MARKS = {}
-for number, line in enumerate(CASES.read_text().splitlines(), 1):
-    if mark := re.search(r"// ([a-z_]+): ([a-z-]+)$", line):
-        MARKS.setdefault(mark[1], (mark[2], set()))[1].add((str(CASES), number))
+CASES, BOTH = FOLDER / "cases.cu", FOLDER / "both_executors.cu"
+MARKS = marks_in(CASES)
+
+
+@for_each(["ptx", "source"], str)
+class BothExecutors(ExecTest):
+    def check(self, executor):
+        env = without_nvcc(self) if executor == "source" else None
+        for case, (cause, lines) in marks_in(BOTH).items():
+            with self.subTest(case):
+                run = self.exec(BOTH, "--", case, env=env)
+                if cause == "clean":
+                    self.assertEqual((run.returncode, run.stdout, run.stderr), (0, "ok\n", ""))
+                    continue
+                self.assertEqual(run.errors, [cause], run.stderr)
+                self.assertLessEqual(lines, places(run.findings[cause]), run.stderr)
+
+
+class WhereTheSourceExecutorDiffers(ExecTest):
+    needs_nvcc = False
+
+    def on_source(self, name):
+        return self.exec(paths.ROOT / f"tests/conformance/nvcc/{name}.cu", env=without_nvcc(self))
+
+    def test_it_says_when_it_is_stricter_than_a_gpu(self):
+        found = self.on_source("free_waits").findings
+        for cause in ("host-race", "event-not-ready"):
+            self.assertIn("stricter on purpose", found[cause]["explanation"])
+
+    def test_it_gives_no_result_for_a_cast_that_would_saturate(self):
+        self.assertIn("a cast of a float", self.on_source("float_to_int_cast").stderr)
 
 
 @for_each(sorted(MARKS), str)
 class MarkedCases(ExecTest):
-    """A comment `// case: cause` is on each line that the finding must name."""
-
     def check(self, case):
         cause, lines = MARKS[case]
         run = self.exec(CASES, "--max-steps=1000000", "--", case)

@@ -86,7 +86,8 @@ LESSON_CHECK(Lesson05, Timed, new_idea(technique(3)), "TODO 3: the upload is tim
   const Measurement& run = measured();
   run.require(run.trace().timed_copies > 0,
               Mistake("copy-not-timed", "No copy is timed",
-                      "Record one event before a copy and one after it, wait for the second, and "
+                      "Record one event before the upload and one after it, both in its stream. "
+                      "Wait for the second, and "
                       "then ask cudaEventElapsedTime, giving it the earlier event first."));
   require_the_upload_alone(run);
   if (run.reported_a_time()) return;

@@ -33,6 +33,8 @@ LESSON_CHECK(Lesson06, Barrier, new_idea(technique(1)),
 
 LESSON_PLAYS_LIFE(Lesson06, correctness(2))
 LESSON_PLAYS_LIFE_AT_LARGE(Lesson06)
+[[maybe_unused]] const bool many_words =
+    add_large_runs("Lesson06", "Sizes", Edges::dead, {{longest_row_of_bytes}});
 
 LESSON_CHECK(Lesson06, Budget, new_idea(technique(7)),
              "TODO 3: neighbours come from the tile, with at most 2 global loads a cell") {

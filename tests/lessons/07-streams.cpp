@@ -46,6 +46,8 @@ LESSON_CHECK(Lesson07, Waits, technique(1), "TODO 4: step() waits for its work")
 
 LESSON_PLAYS_LIFE(Lesson07, correctness(2))
 LESSON_PLAYS_LIFE_AT_LARGE(Lesson07)
+[[maybe_unused]] const bool many_words =
+    add_large_runs("Lesson07", "Sizes", Edges::dead, {{longest_row_of_bytes}});
 
 LESSON_CHECK(Lesson07, Overlaps, new_idea(technique(5)),
              "uploads, kernels and downloads are free to overlap") {

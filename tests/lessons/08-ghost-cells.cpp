@@ -39,8 +39,8 @@ Copies copies_in(const Measurement& run) {
 
 // What a call of advance() copies once is not between generations, so two calls are compared.
 void require_no_copies_between_generations(const Setup& setup) {
-  constexpr int few = 2;
-  constexpr int many = 6;
+  constexpr int few = 3;
+  constexpr int many = 7;
   const Measurement& shorter = Measurement::with(
       {.size = small_board, .generations = few, .setup = setup, .follows_data = true});
   const Measurement& longer = Measurement::with(
@@ -60,8 +60,12 @@ void require_no_copies_between_generations(const Setup& setup) {
                   {{"a copy is", after.last_across.site}});
   }
   const auto half_boards = static_cast<std::uint64_t>(longer.cells() / 2 * (many - few));
-  if (after.within_the_device >= before.within_the_device + half_boards) {
-    throw Mistake("copy-in-place-of-swap", "Each generation copies the board within the device",
+  const bool is_each_time = after.within_the_device >= before.within_the_device + half_boards;
+  // With an odd number of generations, a copy may also stand in for the last swap.
+  if (is_each_time || static_cast<double>(after.largest_within.bytes) >= longer.cells() / 2) {
+    throw Mistake("copy-in-place-of-swap",
+                  text(is_each_time ? "Each generation" : "advance(7)",
+                       " copies the board within the device"),
                   "That reads and writes every cell once more. Swap the two pointers, which costs "
                   "nothing: the buffer that was written is the one to read next.",
                   {{after.largest_within.name + " makes the copy", after.largest_within.site}});

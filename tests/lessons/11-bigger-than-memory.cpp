@@ -71,6 +71,8 @@ LESSON_CHECK(Lesson11, Ordered, new_idea(technique(1)),
 
 LESSON_PLAYS_LIFE(Lesson11, correctness(2))
 LESSON_PLAYS_LIFE_AT_LARGE(Lesson11)
+[[maybe_unused]] const bool many_words =
+    add_large_runs("Lesson11", "Sizes", Edges::dead, {{longest_row_of_bytes}});
 
 LESSON_CHECK(Lesson11, AnyBudget, new_idea(technique(3)), "the right board within any budget") {
   // The least that is ever given, at an odd width; one that divides nothing; and more than enough.

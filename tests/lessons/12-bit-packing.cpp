@@ -77,6 +77,8 @@ LESSON_CHECK(Lesson12, Widths, correctness(1), "TODO 4: widths that are not whol
 
 LESSON_PLAYS_LIFE(Lesson12, correctness(1))
 LESSON_PLAYS_LIFE_AT_LARGE(Lesson12)
+[[maybe_unused]] const bool many_words =
+    add_large_runs("Lesson12", "Sizes", Edges::dead, {{longest_row_of_bits}});
 
 LESSON_CHECK(Lesson12, Budget, new_idea(technique(7)),
              "at most 1.5 bytes of global memory a cell") {

@@ -80,8 +80,11 @@ LESSON_CHECK(Lesson13, AnyNumber, correctness(1), "TODO 4: any number of generat
 }
 
 LESSON_PLAYS_LIFE(Lesson13, correctness(1))
-LESSON_PLAYS_LIFE_AT_LARGE_ON(Lesson13, {longest_row, 13}, {longest_column}, {{70, 4200}, 13},
-                              {large_board, 5})
+LESSON_PLAYS_LIFE_AT_LARGE(Lesson13)
+[[maybe_unused]] const bool large_leaps =
+    add_sweep("Lesson13", "AnyNumber", Edges::dead, 100, {4, 14}) &&
+    add_large_runs("Lesson13", "AnyNumber", Edges::dead,
+                   {{longest_row, 13}, {{70, 4200}, 13}, {longest_row_of_bits}});
 
 LESSON_CHECK(Lesson13, Budget, new_idea(technique(7)),
              "at most 0.2 bytes of global memory a cell and generation") {

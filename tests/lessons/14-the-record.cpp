@@ -89,9 +89,16 @@ LESSON_PLAYS_LIFE(Lesson14, correctness(1))
 // Taller than a margin is likely to be chosen by, and for longer than the margin lasts.
 constexpr LargeRun tall_leap{{128, 2100}, 112};
 
-LESSON_PLAYS_LIFE_AT_LARGE_ON(Lesson14, {longest_row, 17}, {longest_column}, tall_leap,
-                              {large_board, 9})
-LESSON_WRAPS_AT_LARGE_ON(Lesson14, {longest_row, 17}, {longest_column}, tall_leap)
+bool add_large_leaps(const char* check, Edges edges) {
+  return add_sweep("Lesson14", check, edges, 130, {8, 26}) &&
+         add_large_runs("Lesson14", check, edges,
+                        {{longest_row, 17}, tall_leap, {large_board, 17}});
+}
+
+LESSON_PLAYS_LIFE_AT_LARGE(Lesson14)
+LESSON_WRAPS_AT_LARGE(Lesson14)
+[[maybe_unused]] const bool large_leaps =
+    add_large_leaps("AnyNumber", Edges::dead) && add_large_leaps("Torus", Edges::wrap);
 
 LESSON_CHECK(Lesson14, AnyNumber, correctness(2), "any number of generations at once") {
   expect_leaps({});

@@ -82,7 +82,9 @@ Mistake in_terms_of_counting(Diagnosis diagnosis) {
   if (diagnosis.cause.ends_with("memory-race") && is_one_line) {
     diagnosis.explanation =
         "Adding is a load and then a store. If two threads load before either stores, one of the "
-        "two additions is lost. atomicAdd does it all in one step.";
+        "two additions is lost. atomicAdd does it all in one step. Or, if this is a tree in which "
+        "a thread adds another's partial sum to its own, each level needs a barrier before the "
+        "next.";
   } else if (diagnosis.cause == "unwritten-shared-read") {
     diagnosis.explanation =
         "Shared memory starts out as junk in every block. Set it to zero, and "
@@ -113,6 +115,19 @@ Census checked_census(Trial& trial) {
 void blame_junk(const Trial& trial) {
   for (const char* cause : {"index-outside-array", "unwritten-shared-read", "unwritten-read"}) {
     if (const Diagnosis* suspect = trial.find(cause)) throw in_terms_of_counting(*suspect);
+  }
+}
+
+void ask_after_another_load(Trial& trial, const Board& old,
+                            const std::function<void(Trial&, const Moment&)>& expect) {
+  const Board board = soup(old.width(), old.height(), 1);
+  trial.load(board);
+  try {
+    expect(trial, {board, old});
+  } catch (const Mistake& mistake) {
+    throw mistake.with(
+        wrapped("A second board had just been loaded. Whatever was kept from the "
+                "first, such as its ghost cells, its counts or a flag, is then out of date."));
   }
 }
 
@@ -156,7 +171,7 @@ void expect_histogram(Trial& trial, const Moment& now) {
     cause = "cells-not-counted";
     advice =
         "Every cell counts, alive or dead, and there are nine bins. Does the kernel reach all "
-        "cells when there are more of them than threads?";
+        "cells when there are more of them than threads, and can no count overflow its type?";
   } else if (total > cells) {
     cause = "cells-counted-twice";
     advice =
@@ -217,6 +232,7 @@ void ask_on_every_board(const std::function<void(Trial&, const Moment&)>& expect
       trial.advance(1);
       now = {reference_advance(now.board, 1, setup.edges), now.board, board};
     }
+    if (generations > 0) ask_after_another_load(trial, now.board, expect);
   }
 }
 

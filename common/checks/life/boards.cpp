@@ -79,9 +79,49 @@ void compare(Trial& trial, Comparison comparison) {
   trial.require_no_errors();
   const StoredBoard& actual = comparison.actual;
   if (actual.cells != comparison.expected || actual.unwritten || actual.rows.bad_value != 0) {
+    if (session().only_screens) throw Mistake("wrong-board", "", "");
     throw explain_wrong_board(trial, comparison);
   }
   if (const Diagnosis* skipped = trial.find("barrier-skipped")) session().note(*skipped);
+}
+
+void expect_edit(Trial& trial, const Board& edited, int generations) {
+  try {
+    expect_life(trial, edited, generations);
+  } catch (const Mistake&) {
+    if (trial.last_reply().outcome != worker::Outcome::done) throw;
+    // If the same board works in a fresh simulation, it was the edit that got lost.
+    expect_life(edited, generations, {trial.edges()});
+    if (!trial.last_reply().rows.through_row) {
+      throw Mistake(
+          "edit-ignored", "A second board was loaded after a step, and that went wrong",
+          "load() must replace the current generation, whichever buffer holds it. Whatever "
+          "was kept from the old board, such as its ghost cells or a flag, is then out of date.");
+    }
+    throw Mistake("edit-ignored", "The board was edited between two steps, and that went wrong",
+                  "The course writes to the rows that row() returns, so each step() must start "
+                  "from what they hold, and not from a copy kept since the last step.");
+  }
+}
+
+// Two rows in the middle change places, which no total and no look at the edges would notice.
+Board slightly_edited(Board board) {
+  const int y = board.height() / 2;
+  for (int x = 1; x + 1 < board.width(); ++x) {
+    const bool upper = board.get(x, y);
+    board.set(x, y, board.get(x, y + 1));
+    board.set(x, y + 1, upper);
+  }
+  return board;
+}
+
+// After an odd and after an even number of steps, since buffers take turns.
+void expect_edits(Trial& trial, int width, int height) {
+  trial.start(width, height);
+  expect_life(trial, soup(width, height), 1);
+  const Board second = soup(width, height, 1);
+  expect_edit(trial, second, 1);
+  expect_edit(trial, slightly_edited(reference_advance(second, 1, trial.edges())), 2);
 }
 
 }  // namespace
@@ -110,14 +150,18 @@ void expect_life(const Board& board, int generations, const Setup& setup) {
 
 void expect_leap(const Board& board, int generations, const Setup& setup) {
   Trial trial({}, setup);
+  expect_leap(trial, board, generations);
+}
+
+void expect_leap(Trial& trial, const Board& board, int generations) {
   trial.start(board.width(), board.height());
   trial.load(board);
   trial.advance(generations);
-  const Board previous = reference_advance(board, generations - 1, setup.edges);
+  const Board previous = reference_advance(board, generations - 1, trial.edges());
   compare(trial,
           {.previous = previous,
            .generation = generations,
-           .expected = generations == 0 ? board : reference_advance(previous, 1, setup.edges),
+           .expected = generations == 0 ? board : reference_advance(previous, 1, trial.edges()),
            .loaded = board});
 }
 
@@ -155,24 +199,8 @@ void plays_life_for_many_generations() {
 
 void takes_edits_and_restarts() {
   Trial trial;
-  for (const auto& [width, height] : {std::pair{41, 23}, std::pair{58, 35}}) {
-    trial.start(width, height);
-    expect_life(trial, soup(width, height), 1);
-    try {
-      expect_life(trial, soup(width, height, 1), 2);
-    } catch (const Mistake&) {
-      if (trial.last_reply().outcome != worker::Outcome::done) throw;
-      // If the same board works in a fresh simulation, it was the edit that got lost.
-      expect_life(soup(width, height, 1), 2);
-      if (!trial.last_reply().rows.through_row) {
-        throw Mistake("edit-ignored", "A second board was loaded after a step, and that went wrong",
-                      "load() must replace the current generation, whichever buffer holds it.");
-      }
-      throw Mistake("edit-ignored", "The board was edited between two steps, and that went wrong",
-                    "The course writes to the rows that row() returns, so each step() must start "
-                    "from what they hold, and not from a copy kept since the last step.");
-    }
-  }
+  for (const auto& [width, height] : {std::pair{41, 23}, std::pair{58, 35}})
+    expect_edits(trial, width, height);
 }
 
 void plays_life_on_a_torus() {
@@ -182,6 +210,8 @@ void plays_life_on_a_torus() {
     expect_life(across_the_corners(soup(width, height)), 3, torus);
   }
   for (const int generations : {2, 13}) expect_leap(soup(37, 31), generations, torus);
+  Trial trial({}, torus);
+  expect_edits(trial, 41, 23);
 }
 
 }  // namespace life::checks

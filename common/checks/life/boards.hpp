@@ -18,6 +18,8 @@ void expect_life(Trial& trial, const Board& board, int generations);
 void expect_life(const Board& board, int generations, const Setup& setup = {});
 // The same in one call of advance(), so that only the last generation is compared.
 void expect_leap(const Board& board, int generations, const Setup& setup = {});
+// The same in a trial that has not been started.
+void expect_leap(Trial& trial, const Board& board, int generations);
 
 void plays_life_on_a_soup();
 void plays_life_at_every_size();

@@ -107,6 +107,18 @@ void on_large_board(Size size, const std::function<void()>& body) {
   }
 }
 
+bool add_sweep(const char* suite, const char* check, Edges edges, int most,
+               std::pair<int, int> generations) {
+  return add_large_case(suite, check, [=] {
+    Trial trial = large_trial({edges});
+    const auto [fewest, longest] = generations;
+    for (int step = 0; step < most; ++step) {
+      const Board board = soup(most + 7 - step, 8 + step);
+      expect_leap(trial, board, fewest + step % (longest - fewest + 1));
+    }
+  });
+}
+
 bool add_large_runs(const char* suite, const char* check, Edges edges,
                     std::initializer_list<LargeRun> runs) {
   for (const LargeRun& run : runs)

@@ -176,7 +176,7 @@ Diagnosis Races::race_of(Kind kind, const Allocation& allocation, Touch earlier,
   const std::string strictness = usually_waits(earlier, later) ? stricter_than_a_gpu : "";
   if (kind == between_streams) {
     const Witness first = issuer_of(earlier, object);
-    const char* const explanation =
+    const std::string explanation =
         earlier.is_write() && first.text.starts_with("cudaMemcpy in the default stream")
             ? "cudaMemcpy to the device may return before the last bytes have arrived, and a "
               "non-blocking stream does not wait for the default one. Call "
@@ -184,12 +184,13 @@ Diagnosis Races::race_of(Kind kind, const Allocation& allocation, Touch earlier,
             : "Nothing orders the two: work in different streams may run in any order unless an "
               "event ties it together. On a GPU short work tends to run as issued, which hides "
               "this. If your events are right, check the ranges: one of the two may cover the "
-              "wrong bytes.";
+              "wrong bytes." +
+                  strictness;
     return {"stream-race",
             Severity::error,
             "Race between two streams",
             {first, issuer_of(later, "it")},
-            explanation + strictness};
+            explanation};
   }
   return {"host-race",
           Severity::error,

@@ -34,7 +34,11 @@ void store(int* address, unsigned value) {
 template <typename Body>
 void launch(dim3 grid, dim3 block, const Body& body, cudaStream_t stream = nullptr) {
   abi::configure(grid, block, 64 * sizeof(int), stream);
-  abi::launch("test", 1024, body);
+  struct Kernel {
+    static const void* place() { return nullptr; }
+    static unsigned bounds() { return 1024; }
+  };
+  abi::launch<Kernel>("test", body);
 }
 
 int* shared() { return static_cast<int*>(abi::dynamic_shared("shared")); }

@@ -47,6 +47,32 @@ TEST(Rewriter, FindsWhereTheKernelsNameStarts) {
   EXPECT_EQ(rewritten("if (c) table[i]<<<1, 1>>>();"), "if(c)(configure(1,1),table[i]());");
 }
 
+TEST(Rewriter, TellsShiftsAndComparisonsFromATemplatesBrackets) {
+  EXPECT_EQ(rewritten("; k<1 << 3><<<1, 1>>>();"), ";(configure(1,1),k<1<<3>());");
+  for (const std::string value : {"1 << 3", "n << 1", "n < 3", "n <= 3", "n >= 3", "(n > 3)"}) {
+    const std::string head = "template <int n, int m = " + value + "> ";
+    EXPECT_EQ(occurrences(rewritten(head + "__global__ void k() {}"), "(\"k\","), 1) << value;
+    EXPECT_EQ(rewritten(head + "__device__ int f() { return m; }"),
+              without_blanks(head + "int f() { return m; }"));
+  }
+}
+
+TEST(Rewriter, CopiesOnlyStructsThatACallTakesFromMemoryOrLeavesThere) {
+  const auto body = [](const std::string& code) {
+    const std::string all = rewritten(
+        "struct S {}; using T = S; __device__ T f(T a, const S& b, int c); "
+        "__device__ void g(S* p, S& r, S s) {" +
+        code + "}");
+    return all.substr(all.rfind("Ss){") + 4);
+  };
+  EXPECT_EQ(body("f(p[0], p[1], p[2]);"), "f(loaded(p[0]),p[1],p[2]);}");
+  EXPECT_EQ(body("*p = f(r, s, 0);"), "*p=returned(f(loaded(r),s,0));}");
+  for (const char* plain :
+       {"const S& k = f(s, s, 0);", "S* k = f({p[0]}, s, 0);", "auto& [a, b] = f(s, s, 0);"}) {
+    EXPECT_EQ(body(plain), without_blanks(plain) + "}");
+  }
+}
+
 // Each is one line, and a random program is many of them.
 constexpr std::array untouchable{
     "// k<<<1, 1>>>(); __shared__ int x;",
