@@ -29,6 +29,7 @@ life_checks_dep = declare_dependency(
     'life/large_boards.cpp',
     'life/main.cpp',
     'life/measurement.cpp',
+    'life/more_evidence.cpp',
     'life/on_device.cpp',
     'life/paths.cpp',
     'life/traffic.cpp',

@@ -1,7 +1,5 @@
 #include "life/reference.hpp"
 
-#include <utility>
-
 namespace life {
 namespace {
 
@@ -24,23 +22,34 @@ int count_neighbours(const Board& board, int x, int y, Edges edges) {
 }
 
 Board reference_advance(Board board, int generations, Edges edges, Rule rule) {
-  Board next = board;
   for (int generation = 0; generation < generations; ++generation) {
+    const std::vector<std::uint8_t> counts = reference_heat_map(board, edges);
+    const std::uint8_t* count = counts.data();
     for (int y = 0; y < board.height(); ++y) {
-      for (int x = 0; x < board.width(); ++x) {
-        next.set(x, y, rule.next(board.get(x, y), count_neighbours(board, x, y, edges)));
-      }
+      for (int x = 0; x < board.width(); ++x) board.set(x, y, rule.next(board.get(x, y), *count++));
     }
-    std::swap(board, next);
   }
   return board;
 }
 
 std::vector<std::uint8_t> reference_heat_map(const Board& board, Edges edges) {
-  std::vector<std::uint8_t> counts;
-  counts.reserve(board.cell_count());
+  // Each cell is looked up once, and not nine times, since the checks wait for this.
+  const std::size_t stride = board.width() + 2;
+  std::vector<std::uint8_t> ringed(stride * (board.height() + 2));
+  for (int y = -1; y <= board.height(); ++y) {
+    for (int x = -1; x <= board.width(); ++x)
+      ringed[(y + 1) * stride + x + 1] = is_alive(board, x, y, edges) ? 1 : 0;
+  }
+  std::vector<std::uint8_t> counts(board.cell_count());
+  std::uint8_t* count = counts.data();
   for (int y = 0; y < board.height(); ++y) {
-    for (int x = 0; x < board.width(); ++x) counts.push_back(count_neighbours(board, x, y, edges));
+    const std::uint8_t* above = &ringed[y * stride];
+    const std::uint8_t* here = above + stride;
+    const std::uint8_t* below = here + stride;
+    for (std::size_t x = 1; x + 1 < stride; ++x) {
+      *count++ = above[x - 1] + above[x] + above[x + 1] + here[x - 1] + here[x + 1] + below[x - 1] +
+                 below[x] + below[x + 1];
+    }
   }
   return counts;
 }

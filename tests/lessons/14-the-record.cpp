@@ -90,13 +90,11 @@ LESSON_PLAYS_LIFE(Lesson14, correctness(1))
 constexpr LargeRun tall_leap{{128, 2100}, 112};
 
 bool add_large_leaps(const char* check, Edges edges) {
-  return add_sweep("Lesson14", check, edges, 130, {8, 26}) &&
+  return add_sweep("Lesson14", check, edges, 130, {5, 20}) &&
          add_large_runs("Lesson14", check, edges,
-                        {{longest_row, 17}, tall_leap, {large_board, 17}});
+                        {{longest_row, 17}, {longest_column}, tall_leap, {large_board, 17}});
 }
 
-LESSON_PLAYS_LIFE_AT_LARGE(Lesson14)
-LESSON_WRAPS_AT_LARGE(Lesson14)
 [[maybe_unused]] const bool large_leaps =
     add_large_leaps("AnyNumber", Edges::dead) && add_large_leaps("Torus", Edges::wrap);
 
@@ -131,6 +129,7 @@ LESSON_CHECK(Lesson14, Errors, technique(1), "a failed allocation or launch is r
 }
 
 LESSON_ADVICE(Lesson14, Wrong, "wrong-board", about_ghosts)
+LESSON_ADVICE(Lesson14, NearEdges, "wrong-near-edges", about_ghosts)
 LESSON_ADVICE(Lesson14, Remainder, "remainder-wrong", about_ghosts)
 
 }  // namespace

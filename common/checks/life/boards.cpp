@@ -43,21 +43,6 @@ Board gliders() {
   return board;
 }
 
-// On a torus the four corners touch. This makes them three cells of a block, since a soup's fate
-// seldom hangs on a neighbour that lies diagonally beyond a corner.
-Board across_the_corners(Board board) {
-  const int right = board.width() - 1;
-  const int bottom = board.height() - 1;
-  if (std::min(right, bottom) < 4) return board;
-  for (const int x : {0, 1, right - 1, right}) {
-    for (const int y : {0, 1, bottom - 1, bottom}) {
-      board.set(x, y, (x == 0 || x == right) && (y == 0 || y == bottom));
-    }
-  }
-  board.set(right, bottom, false);  // It is born again only if all three others are seen.
-  return board;
-}
-
 // Some launches are illegal only on a board too large to emulate, so their kernels are skipped.
 void expect_legal_launches(int width, int height) {
   if (session().on_gpu) return expect_life(soup(width, height), 1);
@@ -128,6 +113,21 @@ void expect_edits(Trial& trial, int width, int height) {
 
 Board soup(int width, int height, int variant) {
   return random_soup(width, height, 0.45, session().seed * 1000003 + width * 1009ULL + variant);
+}
+
+// On a torus the four corners touch. This makes them three cells of a block, since a soup's fate
+// seldom hangs on a neighbour that lies diagonally beyond a corner.
+Board across_the_corners(Board board) {
+  const int right = board.width() - 1;
+  const int bottom = board.height() - 1;
+  if (std::min(right, bottom) < 4) return board;
+  for (const int x : {0, 1, right - 1, right}) {
+    for (const int y : {0, 1, bottom - 1, bottom}) {
+      board.set(x, y, (x == 0 || x == right) && (y == 0 || y == bottom));
+    }
+  }
+  board.set(right, bottom, false);  // It is born again only if all three others are seen.
+  return board;
 }
 
 void expect_life(Trial& trial, const Board& board, int generations) {

@@ -12,6 +12,9 @@ namespace life::checks {
 // A dense random board. It depends on the run's seed, its size and `variant`.
 Board soup(int width, int height, int variant = 0);
 
+// With three cells of a block in its corners, which on a torus touch.
+Board across_the_corners(Board board);
+
 // Loads `board` into a started trial, and compares every generation with the reference.
 void expect_life(Trial& trial, const Board& board, int generations);
 // The same in a fresh trial.

@@ -1,5 +1,6 @@
 // find_error_shape(): where on the board the wrong cells lie.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 #include <vector>
@@ -129,9 +130,52 @@ std::optional<Shape> find_far_end(const Errors& errors) {
                "loop to make up for it, or an index in too small a type?"};
 }
 
+// The edges that it takes to have every error within `depth` cells of one, as in "top and left
+// edges".
+std::string edges_near(const Errors& errors, int depth) {
+  const std::array<const char*, 4> names{"top", "bottom", "left", "right"};
+  std::array<bool, 4> needed{true, true, true, true};
+  const auto is_covered = [&](Place at) {
+    const std::array distances{at.y, errors.height - 1 - at.y, at.x, errors.width - 1 - at.x};
+    for (std::size_t side = 0; side < 4; ++side) {
+      if (needed[side] && distances[side] < depth) return true;
+    }
+    return false;
+  };
+  if (!errors.all(is_covered)) return "";
+  std::string list;
+  for (std::size_t side = 0; side < 4; ++side) {
+    needed[side] = false;
+    needed[side] = !errors.all(is_covered);
+    if (needed[side]) list += text(list.empty() ? "" : " and ", names[side]);
+  }
+  const auto count = std::ranges::count(needed, true);
+  return count > 2 ? "edges" : list + (count > 1 ? " edges" : " edge");
+}
+
+// An error spreads by a cell in each generation, so these may all have begun at an edge.
+std::optional<Shape> find_spread_from_edge(const Errors& errors, const Comparison& comparison) {
+  const int depth = comparison.generation;
+  if (!comparison.is_leap() || 4 * depth > std::min(errors.width, errors.height))
+    return std::nullopt;
+  const std::string edges = edges_near(errors, depth);
+  if (edges.empty()) return std::nullopt;
+  return Shape{
+      "wrong-near-edges", text("They lie only within ", depth, " cells of the ", edges, "."),
+      comparison.edges == Edges::wrap
+          ? "A launch of n generations needs n fresh ghost cells beyond every edge."
+          : "What lies beyond an edge must be set dead after every generation of a launch, "
+            "in every tile whose halo gets that far."};
+}
+
 std::optional<Shape> find_tiles(const Errors& errors) {
   const int across = period_of(errors, &Place::x, errors.width);
-  const int down = period_of(errors, &Place::y, errors.height, 3);
+  int down = period_of(errors, &Place::y, errors.height, 3);
+  // Once the columns are beyond chance, a few errors will do to show the rows.
+  for (int period = errors.height / 3;
+       across != 0 && down == 0 && errors.count() >= 6 && period >= smallest_tile; --period) {
+    if (errors.all([&](Place place) { return at_border(place.y, period); })) down = period;
+  }
   if (across != 0 && down != 0) {
     return Shape{"wrong-at-tile-corners",
                  text("They lie only at the corners of tiles of ", across, " x ", down, " cells."),
@@ -190,11 +234,13 @@ std::optional<Shape> find_error_shape(const Comparison& comparison, const Board&
   if (errors.all([&](Place place) {
         return at_border(place.x, errors.width) || at_border(place.y, errors.height);
       })) {
+    const std::string where =
+        text("They lie only on the ", edges_near(errors, 1), " of the board.");
     if (wraps) {
-      return Shape{"wrong-at-edges", "They lie only on the edge of the board.",
+      return Shape{"wrong-at-edges", where,
                    "Beyond each edge lies the opposite one, as it is in this generation."};
     }
-    return Shape{"wrong-at-edges", "They lie only on the edge of the board.",
+    return Shape{"wrong-at-edges", where,
                  "Cells there follow the rule too, and what lies beyond them, padding included, "
                  "is dead and must stay dead."};
   }
@@ -207,7 +253,8 @@ std::optional<Shape> find_error_shape(const Comparison& comparison, const Board&
   if (auto lost_edge = find_lost_edge(errors, comparison.previous)) return lost_edge;
   if (auto remainder = find_remainder(errors, comparison.is_leap())) return remainder;
   if (auto tiles = find_tiles(errors)) return tiles;
-  return find_words(errors);
+  if (auto words = find_words(errors)) return words;
+  return find_spread_from_edge(errors, comparison);
 }
 
 }  // namespace life::checks

@@ -113,8 +113,16 @@ bool add_sweep(const char* suite, const char* check, Edges edges, int most,
     Trial trial = large_trial({edges});
     const auto [fewest, longest] = generations;
     for (int step = 0; step < most; ++step) {
-      const Board board = soup(most + 7 - step, 8 + step);
+      const Board board = across_the_corners(soup(most + 7 - step, 8 + step));
       expect_leap(trial, board, fewest + step % (longest - fewest + 1));
+    }
+    // Where a count of blocks goes up, with and without ghost cells.
+    constexpr int thin = 9;
+    for (const int block : {128, 256, 1024}) {
+      for (int side = block - 2; side <= block + 1; ++side) {
+        expect_leap(trial, across_the_corners(soup(side, thin)), fewest);
+        expect_leap(trial, across_the_corners(soup(thin, side)), fewest);
+      }
     }
   });
 }

@@ -124,6 +124,25 @@ void require_every_cell_from_kernels() {
                 host_store_in(step, size.area()));
 }
 
+void require_kernels_at_other_sizes() {
+  for (const Size size : {Size{7, 300}, Size{300, 7}, Size{12, 12}}) {
+    Trial trial({.track_memory = false, .kernels_to_run = 0});
+    const Board board = soup(size.width, size.height);
+    try {
+      trial.start(size.width, size.height);
+      trial.load(board);
+      trial.advance(1);
+      if (trial.store().cells != reference_advance(board, 1)) continue;
+    } catch (const Mistake&) {
+      continue;
+    }
+    throw Mistake("partly-on-host",
+                  text("The host computes a board of ", size.width, " x ", size.height),
+                  "The grader made every launch do nothing, and that board advanced all the same. "
+                  "The kernel must take every size, the awkward ones too.");
+  }
+}
+
 std::uint32_t digest_of_uploads(const Board& board) {
   Trial trial;
   trial.start(board.width(), board.height());
@@ -189,6 +208,7 @@ void computes_on_the_device(const Measurement& measurement) {
     require_rule_on_device(measurement);
     require_plain_uploads();
     require_every_cell_from_kernels();
+    require_kernels_at_other_sizes();
   } catch (const Mistake&) {
     measurement.require_no_errors();  // A race can upload results too, and is then the true cause.
     throw;

@@ -6,6 +6,7 @@
 
 #include "checks/findings.hpp"
 #include "checks/session.hpp"
+#include "life/reference.hpp"
 
 namespace life::checks {
 namespace {
@@ -82,13 +83,29 @@ void Trial::perform(const Call& call) {
 }
 
 void Trial::start(int width, int height) {
+  ++simulations_;
   config_ = {width, height, setup_.edges};
   perform({request(Command::create), {}});
 }
 
 void Trial::load(const Board& board) { perform({request(Command::load), board}); }
 
-void Trial::advance(int generations) { perform({request(Command::advance, generations), {}}); }
+void Trial::advance(int generations) {
+  perform({request(Command::advance, generations), {}});
+  last_work_ = last_reply_.trace.operations;
+}
+
+Trial::Advance Trial::last_advance() const {
+  Advance last{Board(config_.width, config_.height)};
+  int advances = 0;
+  for (const Call& call : calls_) {
+    if (call.request.command == Command::load) last = {call.board};
+    if (call.request.command != Command::advance) continue;
+    last = {reference_advance(last.from, last.generations, setup_.edges), call.request.generations,
+            ++advances > 1};
+  }
+  return last;
+}
 
 StoredBoard Trial::store() {
   StoredBoard stored{Board(config_.width, config_.height), std::nullopt, {}};

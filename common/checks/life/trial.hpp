@@ -58,6 +58,17 @@ class Trial {
   // The board that the same calls give under other options, if they get that far.
   std::optional<Board> replay(const Options& options) const;
 
+  // The latest call of advance(), as a fresh simulation would have to make it.
+  struct Advance {
+    Board from;
+    int generations = 0;
+    bool follows_another = false;  // In this simulation.
+  };
+  Advance last_advance() const;
+  const std::vector<cuda_emulator::Operation>& work_of_last_advance() const { return last_work_; }
+  bool follows_another_simulation() const { return simulations_ > 1; }
+  const Setup& setup() const { return setup_; }
+
   // A GPU takes long to start, so there all trials share one process for as long as it lasts.
   static worker::Reply describe_platform();
   static void finish_platform();
@@ -81,6 +92,8 @@ class Trial {
   std::optional<double> occupancy_;
   bool reported_a_time_ = false;
   std::vector<Call> calls_;
+  int simulations_ = 0;
+  std::vector<cuda_emulator::Operation> last_work_;
   Trace trace_;
   worker::Reply last_reply_;
 };

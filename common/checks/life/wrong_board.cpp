@@ -157,7 +157,17 @@ std::vector<cuda_emulator::Witness> launches_in(const Trace& trace, std::size_t 
   return launches.size() <= most ? launches : std::vector<cuda_emulator::Witness>{};
 }
 
-Mistake explain_wrong_board(const Trial& trial, const Comparison& comparison) {
+Mistake explain_wrong_board(const Trial& trial, const Comparison& first_seen) {
+  // Experiments take time, and only the first mistake is shown.
+  const bool looks_further = !session().on_gpu && !session().has_drawn;
+  const bool is_unexplained =
+      looks_further && find_cause(first_seen, wrong_cells(first_seen)).cause == "wrong-board";
+  const std::optional<Finding> stale =
+      is_unexplained || (looks_further && trial.follows_another_simulation())
+          ? find_stale_state(trial, first_seen)
+          : std::nullopt;
+  const Comparison comparison =
+      is_unexplained && !stale ? shortest_wrong_leap(trial).value_or(first_seen) : first_seen;
   const Board wrong = wrong_cells(comparison);
   // Only the first value that is no cell is reported, so those cannot be counted.
   const bool uncounted = comparison.actual.rows.bad_value != 0 && !comparison.actual.unwritten;
@@ -171,12 +181,26 @@ Mistake explain_wrong_board(const Trial& trial, const Comparison& comparison) {
                                ? text("  The first wrong cell is x = ", x, ", y = ", y, ".")
                                : describe_cell(comparison, x, y);
   const std::string evidence = cell + draw_difference(comparison, wrong);
+  if (stale) return Mistake(stale->cause, headline, stale->explanation).with(evidence);
   if (const Diagnosis* suspect = guilty_suspect(trial, comparison)) {
     const std::optional<Shape> shape = find_error_shape(comparison, wrong);
     return Mistake(*suspect).with(wrapped(headline + ". " + (shape ? shape->where : "")) + "\n" +
                                   evidence);
   }
-  const Finding finding = find_cause(comparison, wrong);
+  Finding finding = find_cause(comparison, wrong);
+  if (finding.cause == "wrong-board" || finding.cause == "wrong-at-edges") {
+    const bool is_one_step = comparison.generation == 1;
+    const Board more =
+        looks_further && is_one_step ? with_errors_on_other_soups(trial, wrong) : wrong;
+    if (const std::optional<Shape> shape = find_error_shape(comparison, more)) {
+      const std::string left_out = what_was_left_out(trial, comparison, wrong);
+      finding = {shape->cause,
+                 text(shape->where, " ", left_out.empty() ? shape->advice : left_out)};
+    } else if (const std::string left_out = what_was_left_out(trial, comparison, wrong);
+               !left_out.empty()) {
+      finding.explanation = left_out;
+    }
+  }
   const bool may_be_the_grid = finding.cause == "cells-not-written" ||
                                finding.cause == "remainder-wrong" ||
                                finding.cause == "last-cells-missed";

@@ -39,6 +39,17 @@ std::optional<Finding> find_wrong_method(const Comparison& comparison);
 // Do the cells that are set in `wrong` lie in a telling place?
 std::optional<Shape> find_error_shape(const Comparison& comparison, const Board& wrong);
 
+// Which cells seem not to have been computed at all, as a sentence, or nothing.
+std::string what_was_left_out(const Trial& trial, const Comparison& comparison, const Board& wrong);
+
+// These make experiments, for an error that its shape does not explain.
+// Does the same work come out right with nothing before it?
+std::optional<Finding> find_stale_state(const Trial& trial, const Comparison& comparison);
+// The same call with the fewest generations that go wrong, if that is fewer.
+std::optional<Comparison> shortest_wrong_leap(const Trial& trial);
+// A few wrong cells have no shape. With those of other soups of the same size, they may.
+Board with_errors_on_other_soups(const Trial& trial, Board wrong);
+
 // Each kernel's first launch, with its shape, which beside the board's size often shows a limit.
 // Nothing if there are more kernels than `most`.
 std::vector<cuda_emulator::Witness> launches_in(const Trace& trace, std::size_t most);

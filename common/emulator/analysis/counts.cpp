@@ -15,6 +15,9 @@ void Counts::count(const Access& access) {
   const bool is_write = access.use != Use::read;
   KernelCounts& counts = *counts_;
   if (space == Space::constant) return;
+  // How often a grid's barrier looks at its counter is the emulator's doing.
+  if (!is_write && access.manner != Manner::plain && runtime_.executor().is_by_a_library(access))
+    return;
   if (space == Space::shared) {
     ++(is_write ? counts.shared_stores : counts.shared_loads);
     if (is_write) counts.shared_bytes_stored += access.size;

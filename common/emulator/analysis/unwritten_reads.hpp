@@ -55,7 +55,7 @@ class UnwrittenReads final : public Observer {
                                : access.allocation->written[offset] == 0;
       if (!is_junk) return;
     }
-    if (!reported_[kind] && !runtime_.executor().reads_junk_on_purpose(access))
+    if (!reported_[kind] && !runtime_.executor().is_by_a_library(access))
       report(kind, access, first);
   }
   void report(Kind kind, const Access& access, std::size_t offset);

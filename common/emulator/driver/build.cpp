@@ -80,7 +80,9 @@ class Builder {
 
   Words code_flags() const {
     // GPU code reads bytes as words; nvcc's optimiser allows it and g++'s must too.
-    if (!build_.checked) return {"-O3", "-fno-strict-aliasing", "-fno-semantic-interposition"};
+    // An emulated kernel gains nothing from -O3 but a longer build.
+    const char* const level = build_.source.ends_with(".cu") ? "-O2" : "-O3";
+    if (!build_.checked) return {level, "-fno-strict-aliasing", "-fno-semantic-interposition"};
     Words flags{"-O0",
                 build_.for_debugger ? "-g" : "-g1",
                 "-fsanitize=thread,bounds,float-cast-overflow",

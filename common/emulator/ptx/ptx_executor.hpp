@@ -63,7 +63,7 @@ class PtxExecutor final : public Executor {
   ThreadId running() const override;
   Site call_stack() const override;
   void abandon_launch() override;
-  bool reads_junk_on_purpose(const Access& access) const override {
+  bool is_by_a_library(const Access& access) const override {
     return library.sites.is_in_library(access.instruction);
   }
   KernelFacts facts_of(const void* kernel) override;

@@ -24,8 +24,8 @@ class Executor {
   virtual Site call_stack() const = 0;
   // Ends the running launch, as a fault does on a GPU. It does not return.
   virtual void abandon_launch() = 0;
-  // NVIDIA's libraries read whole tiles, and ignore the part that lies past the data.
-  virtual bool reads_junk_on_purpose(const Access& /*access*/) const { return false; }
+  // NVIDIA's libraries read whole tiles and ignore what lies past the data, and wait by polling.
+  virtual bool is_by_a_library(const Access& /*access*/) const { return false; }
   // Alike for the lanes of a warp that are in the same round of each loop, inside the same calls.
   // Only under Options::count_sectors, and only from an executor whose lanes take turns.
   virtual std::uint64_t pass_of(ThreadId /*thread*/) const { return 0; }
