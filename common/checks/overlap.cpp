@@ -47,11 +47,11 @@ Witness witness_of(const Operation& operation, const std::string& deed) {
 
 // The first call that makes `later` wait for `earlier`, if it is not simply their stream's order.
 const Wait* wait_between(const Step& step, const Operation& earlier, const Operation& later,
-                         bool by_host) {
+                         Wait::Kind kind) {
   for (const Operation& operation : step) {
     for (const Wait& wait : operation.waits) {
       const bool holds_it_up =
-          wait.is_by_host == by_host && (by_host || operation.stream == later.stream);
+          wait.kind == kind && (kind != Wait::Kind::for_event || operation.stream == later.stream);
       if (holds_it_up && earlier.stream < wait.positions.size() &&
           wait.positions[earlier.stream] >= earlier.position) {
         return &wait;
@@ -64,11 +64,17 @@ const Wait* wait_between(const Step& step, const Operation& earlier, const Opera
 
 [[noreturn]] void explain_wait(const Step& step, const std::string& headline,
                                const Operation& earlier, const Operation& later) {
-  if (const Wait* wait = wait_between(step, earlier, later, true)) {
+  if (const Wait* wait = wait_between(step, earlier, later, Wait::Kind::by_host)) {
     throw Mistake("no-overlap", headline,
                   "While the host waits it queues nothing, so the GPU runs out of work. Queue "
                   "every strip first, and wait once at the end.",
                   {{"the host waits", wait->site}, witness_of(later, "is queued only then")});
+  }
+  if (const Wait* wait = wait_between(step, earlier, later, Wait::Kind::in_default_stream)) {
+    throw Mistake("no-overlap", headline,
+                  "An event that is recorded without its stream goes into the default stream. That "
+                  "waits for all the others, and they wait for it.",
+                  {{"an event is recorded in the default stream", wait->site}});
   }
   if (earlier.stream == later.stream) {
     throw Mistake("no-overlap", headline,
@@ -86,7 +92,7 @@ const Wait* wait_between(const Step& step, const Operation& earlier, const Opera
                   "has got that far. Give the two different streams.",
                   {witness_of(later, "queues"), witness_of(ahead, "is ahead of it")});
   }
-  const Wait* wait = wait_between(step, earlier, later, false);
+  const Wait* wait = wait_between(step, earlier, later, Wait::Kind::for_event);
   throw Mistake(
       "no-overlap", headline,
       "The two belong to different strips, and need no order. An event stands for all "
@@ -116,7 +122,7 @@ std::vector<const Operation*> all_of_kind(const Step& step, OperationKind kind) 
     if (!stage->empty()) witnesses.push_back(witness_of(*stage->front(), "is the only one"));
     throw Mistake("no-overlap", headline,
                   "Each strip needs an upload, a kernel and a download of its own. A stage that "
-                  "takes the whole board at once has nothing to run beside.",
+                  "takes all the data at once has nothing to run beside.",
                   witnesses);
   }
   const Operation& middle = *behind[(behind.size() - 1) / 2];

@@ -91,7 +91,10 @@ enum class OperationKind { upload, download, local_copy, fill, kernel };
 
 // A call that holds up the host, or one stream, until earlier work is over.
 struct Wait {
-  bool is_by_host = false;
+  // An event that is recorded in the default stream holds up every blocking stream.
+  enum class Kind { by_host, for_event, in_default_stream };
+
+  Kind kind = Kind::by_host;
   Site site;
   std::vector<std::uint32_t> positions;  // For each stream, the last that it may wait for.
 };

@@ -15,7 +15,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelCounts, global_loads, global_stores, gl
                                    shared_stores, shared_bytes_stored, shared_loads_from_others,
                                    host_accesses, barriers, shuffles, busiest_thread_accesses,
                                    warp_requests, sectors, steps, ones_loaded, ones_stored)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Wait, is_by_host, site, positions)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Wait, kind, site, positions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimedSpan, site, bytes_uploaded, bytes_downloaded, kernels)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Operation, kind, name, site, stream, position, may_follow, bytes,
                                    pageable, grid, block, counts, stream_name, waits)

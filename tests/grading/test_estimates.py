@@ -108,8 +108,8 @@ class Grade(GradingTest):
         ((name, solution),) = answer(12).items()
         self.hand_in("slow", {name: SLOW.text()})
         self.hand_in("quick", {name: solution})
-        # No check has a board this wide.
-        throws = "void advance(int generations) override { if (layout_.width > 16000) throw 1;"
+        # No check has a board of this width.
+        throws = "void advance(int generations) override { if (layout_.width == 16384) throw 1;"
         self.hand_in(
             "fragile", {name: solution.replace("void advance(int generations) override {", throws)}
         )

@@ -57,7 +57,7 @@ class BothExecutors(ExecTest):
             with self.subTest(case):
                 run = self.exec(BOTH, "--", case, env=env)
                 if cause == "clean":
-                    self.assertEqual((run.returncode, run.stdout, run.stderr), (0, "ok\n", ""))
+                    self.assertEqual((run.returncode, run.stdout, run.findings), (0, "ok\n", {}))
                     continue
                 self.assertEqual(run.errors, [cause], run.stderr)
                 self.assertLessEqual(lines, places(run.findings[cause]), run.stderr)

@@ -123,7 +123,7 @@ class BenchTest(LifeTestCase):
 
 class ProgressTest(LifeTestCase):
     def progress(self, lessons):
-        def passed(_, one):
+        def passed(_, one, **_options):
             return Graded(one, LessonResult(one.name, Status.PASSED, one.points, one.points))
 
         with (

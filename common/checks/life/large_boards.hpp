@@ -40,15 +40,16 @@ void on_large_board(Size size, const std::function<void()>& body);
 
 }  // namespace life::checks
 
-// This adds to the checks of LESSON_PLAYS_LIFE.
-#define LESSON_PLAYS_LIFE_AT_LARGE(Suite)                    \
-  [[maybe_unused]] const bool large_runs =                   \
-      add_sweep(#Suite, "Sizes", Edges::dead, 66, {1, 1}) && \
-      add_large_runs(#Suite, "Sizes", Edges::dead,           \
-                     {{longest_row}, {longest_column}, {large_board}});
+// This adds to the checks of LESSON_PLAYS_LIFE. A limit is plainest on a long board, so those go
+// first.
+#define LESSON_PLAYS_LIFE_AT_LARGE(Suite)                                 \
+  [[maybe_unused]] const bool large_runs =                                \
+      add_large_runs(#Suite, "Sizes", Edges::dead,                        \
+                     {{longest_row}, {longest_column}, {large_board}}) && \
+      add_sweep(#Suite, "Sizes", Edges::dead, 66, {1, 1});
 
 // This adds to a check whose Name is Torus.
-#define LESSON_WRAPS_AT_LARGE(Suite)                         \
-  [[maybe_unused]] const bool large_tori =                   \
-      add_sweep(#Suite, "Torus", Edges::wrap, 66, {1, 2}) && \
-      add_large_runs(#Suite, "Torus", Edges::wrap, {{longest_row}, {longest_column}});
+#define LESSON_WRAPS_AT_LARGE(Suite)                                                     \
+  [[maybe_unused]] const bool large_tori =                                               \
+      add_large_runs(#Suite, "Torus", Edges::wrap, {{longest_row}, {longest_column}}) && \
+      add_sweep(#Suite, "Torus", Edges::wrap, 66, {1, 2});

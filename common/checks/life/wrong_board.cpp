@@ -98,8 +98,7 @@ const Diagnosis* guilty_suspect(const Trial& trial, const Comparison& comparison
     junk = trial.find("barrier-skipped");
   if (junk == nullptr) junk = trial.find("unwritten-read");
   if (junk == nullptr) junk = trial.find("unwritten-host-read");
-  if (junk != nullptr && trial.replay({.zero_new_memory = true}) != comparison.actual.cells)
-    return junk;
+  if (junk != nullptr && trial.replay({.zero_new_memory = true}) != trial.replay({})) return junk;
   return trial.find("shuffle-from-inactive-lane");
 }
 

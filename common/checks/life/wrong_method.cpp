@@ -235,7 +235,8 @@ std::optional<Finding> find_missing_tail(const Comparison& comparison) {
     ++first;
   // One that starts with a row is better described by its rows.
   constexpr int beyond_chance = 8;
-  if (first < width || first % width < beyond_chance || comparison.is_leap()) return std::nullopt;
+  if (2 * first < actual.cell_count() || first % width < beyond_chance || comparison.is_leap())
+    return std::nullopt;
   int wrong = 0;
   for (std::int64_t cell = first; cell < actual.cell_count(); ++cell) {
     const bool old = comparison.before_previous && at(*comparison.before_previous, cell);

@@ -161,7 +161,7 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
     return call.with_stream(stream, [&](Stream& found) {
       marker.capture = found.capture;
       if (marker.timing) marker.recorded_at = call.runtime.call_site();
-      if (found.capture.graph == nullptr) marker.recorded = call.runtime.streams.advance(found);
+      if (found.capture.graph == nullptr) marker.recorded = call.runtime.streams.record(found);
       return cudaSuccess;
     });
   });

@@ -204,14 +204,23 @@ const Moment& Streams::issue(Stream& stream, Operation operation, std::function<
 
 void Streams::maybe_wait_for(const Moment& moment) {
   if (program_ != nullptr && !host_.possible.covers(moment.possible)) {
-    host_waits_.push_back({true, program_->here(), moment.possible.positions()});
+    host_waits_.push_back({Wait::Kind::by_host, program_->here(), moment.possible.positions()});
   }
   host_.possible.merge(moment.possible);
 }
 
+const Moment& Streams::record(Stream& stream) {
+  const Moment& moment = advance(stream);
+  if (program_ != nullptr && stream.is_default) {
+    host_waits_.push_back(
+        {Wait::Kind::in_default_stream, program_->here(), moment.possible.positions()});
+  }
+  return moment;
+}
+
 void Streams::make_wait(Stream& stream, const Moment& moment) {
   if (program_ != nullptr)
-    stream.waits.push_back({false, program_->here(), moment.possible.positions()});
+    stream.waits.push_back({Wait::Kind::for_event, program_->here(), moment.possible.positions()});
   stream.end.merge(moment);
 }
 

@@ -128,6 +128,7 @@ class Streams {
 
   // Takes the next place in a stream, after everything that CUDA orders before it.
   const Moment& advance(Stream& stream);
+  const Moment& record(Stream& stream);  // The same, for an event.
   const Moment& issue(Stream& stream, Operation operation, std::function<void(Work&)> run);
   Moment end_of(const Stream& stream) const;
   Moment end_of_all() const;
