@@ -30,13 +30,24 @@ class Answer:
         return f"\ufeff{text}" if "bom" in saved else text
 
 
-def known(kind):
-    """Every edit in tests/mistakes or tests/variations."""
+def _read(kind):
     return [
         Answer(lesson, edit)
         for lesson in load_lessons()
         for edit in read_edits(paths.ROOT / "tests" / kind / f"{lesson.name}.edits")
     ]
+
+
+def unseen():
+    """The answers that were written without sight of the checks."""
+    return _read("unseen")
+
+
+def known(kind):
+    """Every edit in tests/mistakes or tests/variations, and the unseen ones that guard a mend."""
+    wanted = {"mistakes": "wrong", "variations": "right"}[kind]
+    guards = [one for one in unseen() if "guards" in one.edit.fields]
+    return [*_read(kind), *(one for one in guards if one.edit.fields["is"] == wanted)]
 
 
 def grade(lesson, text, **options):

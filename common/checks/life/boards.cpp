@@ -165,6 +165,19 @@ void expect_leap(Trial& trial, const Board& board, int generations) {
            .loaded = board});
 }
 
+void expect_leaps_in_turn(Trial& trial, Board board, std::initializer_list<int> leaps) {
+  trial.start(board.width(), board.height());
+  trial.load(board);
+  int generation = 0;
+  for (const int generations : leaps) {
+    generation += generations;
+    trial.advance(generations);
+    const Board previous = reference_advance(board, generations - 1, trial.edges());
+    board = reference_advance(board, generations, trial.edges());
+    compare(trial, {.previous = previous, .generation = generation, .expected = board});
+  }
+}
+
 void plays_life_on_a_soup() {
   // Prime sides, and large enough to show the shape of an error among tiles and strips.
   expect_life(soup(277, 53), 3);
@@ -184,17 +197,7 @@ void plays_life_for_many_generations() {
 
   // Without a look at the board in between, which would hide a missing wait or a wrong parity.
   Trial trial;
-  Board board = soup(45, 37);
-  trial.start(board.width(), board.height());
-  trial.load(board);
-  int generation = 0;
-  for (const int generations : {0, 1, 2, 3, 6}) {
-    generation += generations;
-    trial.advance(generations);
-    const Board previous = reference_advance(board, generations - 1);
-    board = reference_advance(board, generations);
-    compare(trial, {.previous = previous, .generation = generation, .expected = board});
-  }
+  expect_leaps_in_turn(trial, soup(45, 37), {0, 1, 2, 3, 6});
 }
 
 void takes_edits_and_restarts() {

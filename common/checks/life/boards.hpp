@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <initializer_list>
 
 #include "checks/check.hpp"
 #include "checks/life/trial.hpp"
@@ -23,6 +24,8 @@ void expect_life(const Board& board, int generations, const Setup& setup = {});
 void expect_leap(const Board& board, int generations, const Setup& setup = {});
 // The same in a trial that has not been started.
 void expect_leap(Trial& trial, const Board& board, int generations);
+// Several calls in one simulation, with no look at the board inside each.
+void expect_leaps_in_turn(Trial& trial, Board board, std::initializer_list<int> leaps);
 
 void plays_life_on_a_soup();
 void plays_life_at_every_size();

@@ -109,8 +109,10 @@ std::optional<Shape> find_remainder(const Errors& errors, bool is_leap) {
   if (first_row < errors.height)
     where += text(where.empty() ? "" : " and ", "from row ", first_row, " on");
   return Shape{"remainder-wrong", text("They lie only ", where, "."),
-               is_leap ? "Errors spread by a cell in each generation. Did one start there, at an "
-                         "edge or a seam? Or does a division round down, and drop the rest?"
+               is_leap ? "Errors spread by a cell in each generation. Did one start at the edge, "
+                         "where all that lies beyond must be put right after every generation, in "
+                         "every tile whose halo gets that far? Or at a seam, whose halo must be as "
+                         "deep as the launch has generations?"
                        : "Does a division round down, and drop the rest?"};
 }
 
@@ -239,6 +241,11 @@ std::optional<Shape> find_error_shape(const Comparison& comparison, const Board&
     if (wraps) {
       return Shape{"wrong-at-edges", where,
                    "Beyond each edge lies the opposite one, as it is in this generation."};
+    }
+    if (edges_near(errors, 1) == "left edge" || edges_near(errors, 1) == "right edge") {
+      return Shape{"wrong-at-edges", where,
+                   "The other side is right. Check this side's bounds test or padding, and how a "
+                   "thread works out x and y at the very end of a row."};
     }
     return Shape{"wrong-at-edges", where,
                  "Cells there follow the rule too, and what lies beyond them, padding included, "

@@ -49,7 +49,8 @@ Mistake wrong_at_large(const Trial& trial, const StoredBoard& actual, const Boar
                " cells"),
           where +
               "So something has a limit, or changes with the size: a grid that is fixed or capped "
-              "with no loop to make up for it, an index in too small a type, or a margin that is "
+              "with no loop to make up for it, an index in too small a type, a copy that stops "
+              "short, or a margin that is "
               "chosen by the size.",
           launches_in(trial.trace(), 4)};
 }
@@ -65,6 +66,9 @@ void expect_large_run(Trial& trial, const LargeRun& run) {
   if (actual.cells == expected && !actual.unwritten && actual.rows.bad_value == 0) return;
   if (session().only_screens) throw Mistake("wrong-on-large-board", "", "");
   if (const Diagnosis* overrun = trial.find("index-outside-array")) throw Mistake(*overrun);
+  const Diagnosis* junk = actual.unwritten ? nullptr : trial.find("unwritten-read");
+  if (junk != nullptr && trial.replay({.zero_new_memory = true}) != actual.cells)
+    throw Mistake(*junk);
   throw wrong_at_large(trial, actual, expected, run.generations);
 }
 
@@ -117,13 +121,16 @@ bool add_sweep(const char* suite, const char* check, Edges edges, int most,
       expect_leap(trial, board, fewest + step % (longest - fewest + 1));
     }
     // Where a count of blocks goes up, with and without ghost cells.
-    constexpr int thin = 9;
+    constexpr int thin = 9, several_tiles = 32;
     for (const int block : {128, 256, 1024}) {
       for (int side = block - 2; side <= block + 1; ++side) {
-        expect_leap(trial, across_the_corners(soup(side, thin)), fewest);
+        expect_leap(trial, across_the_corners(soup(side, several_tiles + side - block)), fewest);
         expect_leap(trial, across_the_corners(soup(thin, side)), fewest);
       }
     }
+    // Whatever is kept from call to call must outlast any mixture of long and short ones.
+    if (!trial.last_reply().rows.through_row)
+      expect_leaps_in_turn(trial, soup(45, 37), {16, 1, 17, 4, 32, 8, 9, 16});
   });
 }
 

@@ -103,12 +103,6 @@ cudaError_t cudaStreamGetFlags(cudaStream_t handle, unsigned* flags) {
   });
 }
 
-cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
-  if (flags != cudaEventRecordDefault)
-    current_call("cudaEventRecordWithFlags").end_as_unsupported("events as nodes of a graph");
-  return cudaEventRecord(event, stream);
-}
-
 #if CUDART_VERSION >= 13000
 cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, cudaMemLocation /*to*/,
                                  unsigned /*flags*/, cudaStream_t /*stream*/) {

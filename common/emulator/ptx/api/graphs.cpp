@@ -97,6 +97,20 @@ Issue fill_work(const cudaMemsetParams* p) {
   };
 }
 
+// Unlike an event that only orders a capture, this one is used whenever the graph is launched.
+template <typename Use>
+cudaError_t as_node(const char* name, cudaStream_t handle, const Use& use) {
+  const Call call = current_call(name);
+  return call.with_stream(handle, [&](Stream& stream) {
+    return stream.capture.graph == nullptr ? use(handle)
+                                           : stream.capture.record(Node::Kind::empty, use);
+  });
+}
+
+Issue copy_work(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
+  return [=](cudaStream_t stream) { return cudaMemcpyAsync(to, from, bytes, kind, stream); };
+}
+
 cudaError_t launch(const std::shared_ptr<ExecutableGraph>& graph, cudaStream_t handle) {
   const Call call = current_call("cudaGraphLaunch");
   return call.with_stream(handle, [&](Stream& stream) {
@@ -190,8 +204,35 @@ cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t* node, cudaGraph_t graph,
 cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t* node, cudaGraph_t graph,
                                      const cudaGraphNode_t* after, size_t count, void* to,
                                      const void* from, size_t bytes, cudaMemcpyKind kind) {
+  return add_node(node, graph, after, count, copy_work(to, from, bytes, kind));
+}
+
+cudaError_t cudaGraphExecMemcpyNodeSetParams1D(cudaGraphExec_t graph, cudaGraphNode_t node,
+                                               void* to, const void* from, size_t bytes,
+                                               cudaMemcpyKind kind) {
+  return set_work(graph, node, copy_work(to, from, bytes, kind));
+}
+
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
+  if (flags == cudaEventRecordDefault) return cudaEventRecord(event, stream);
+  return as_node("cudaEventRecordWithFlags", stream,
+                 [=](cudaStream_t later) { return cudaEventRecord(event, later); });
+}
+
+cudaError_t cudaGraphAddEventRecordNode(cudaGraphNode_t* node, cudaGraph_t graph,
+                                        const cudaGraphNode_t* after, size_t count,
+                                        cudaEvent_t event) {
   return add_node(node, graph, after, count, [=](cudaStream_t stream) {
-    return cudaMemcpyAsync(to, from, bytes, kind, stream);
+    return cudaEventRecordWithFlags(event, stream, cudaEventRecordExternal);
+  });
+}
+
+cudaError_t cudaGraphAddEventWaitNode(cudaGraphNode_t* node, cudaGraph_t graph,
+                                      const cudaGraphNode_t* after, size_t count,
+                                      cudaEvent_t event) {
+  return add_node(node, graph, after, count, [=](cudaStream_t stream) {
+    return as_node("An event's node", stream,
+                   [=](cudaStream_t later) { return cudaStreamWaitEvent(later, event, 0); });
   });
 }
 
