@@ -5,8 +5,12 @@ namespace {
 
 bool is_alive(const Board& board, int x, int y, Edges edges) {
   if (board.contains(x, y)) return board.get(x, y);
-  return edges == Edges::wrap && board.get(x < 0 ? board.width() - 1 : x % board.width(),
-                                           y < 0 ? board.height() - 1 : y % board.height());
+  return edges == Edges::wrap && board.get(x < 0               ? board.width() - 1
+                                           : x < board.width() ? x
+                                                               : 0,
+                                           y < 0                ? board.height() - 1
+                                           : y < board.height() ? y
+                                                                : 0);
 }
 
 }  // namespace

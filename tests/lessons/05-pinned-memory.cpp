@@ -26,10 +26,11 @@ void require_no_detour(const Measurement& run) {
   }
 }
 
-void require_the_upload_alone(const Measurement& run) {
+void require_the_upload_alone(const Measurement& run,
+                              const std::vector<cuda_emulator::TimedSpan>& timed) {
   std::uint64_t bytes = 0;
   const cuda_emulator::TimedSpan* mixed = nullptr;
-  for (const cuda_emulator::TimedSpan& span : run.trace().timed) {
+  for (const cuda_emulator::TimedSpan& span : timed) {
     const bool is_alone = span.kernels == 0 && span.bytes_downloaded == 0;
     bytes += is_alone ? span.bytes_uploaded : 0;
     if (!is_alone && (mixed == nullptr || span.bytes_uploaded > mixed->bytes_uploaded))
@@ -38,12 +39,13 @@ void require_the_upload_alone(const Measurement& run) {
   if (mixed == nullptr || run.could_hold_board(bytes)) return;
   std::string others = mixed->kernels > 0 ? "the kernel" : "";
   if (mixed->bytes_downloaded > 0) others += others.empty() ? "the download" : " and the download";
-  throw Mistake("wrong-work-timed",
-                text("The events time ", others,
-                     mixed->bytes_uploaded > 0 ? " as well as" : ", and not", " the upload"),
-                "The time between two events is that of all the work that is queued between their "
-                "records. Record one just before the upload, and the other just after it.",
-                {{"the second event is recorded", mixed->site}});
+  throw Mistake(
+      "wrong-work-timed",
+      text("The events time ", others, mixed->bytes_uploaded > 0 ? " as well as" : ", and not",
+           " the upload"),
+      "The time between two events is that of all the work that is queued between their "
+      "records. Record one just before the upload, and the other just after it, in every step.",
+      {{"the second event is recorded", mixed->site}});
 }
 
 LESSON_CHECK(Lesson05, Pinned, new_idea(technique(6)),
@@ -89,7 +91,8 @@ LESSON_CHECK(Lesson05, Timed, new_idea(technique(3)), "TODO 3: the upload is tim
                       "Record one event before the upload and one after it, both in its stream. "
                       "Wait for the second, and "
                       "then ask cudaEventElapsedTime, giving it the earlier event first."));
-  require_the_upload_alone(run);
+  require_the_upload_alone(run, run.trace().timed);
+  require_the_upload_alone(run, run.timed_in_second_step());
   if (run.reported_a_time()) return;
   session().note({"time-not-reported",
                   cuda_emulator::Severity::suspicion,

@@ -107,6 +107,19 @@ LESSON_CHECK(Lesson09, AnyShape, correctness(1),
   }
 }
 
+void require_a_fresh_request() {
+  constexpr LaunchShape second{5, 64};
+  Trial trial({}, launched_as({3, 32}));
+  trial.start(small_board.width, small_board.height);
+  trial.change_setup(launched_as(second));
+  expect_leap(trial, soup(small_board.width, small_board.height), 1);
+  const Operation* kernel = busiest_kernel(trial.work_of_last_advance());
+  if (kernel != nullptr && std::cmp_not_equal(volume(kernel->grid), second.blocks)) {
+    launch_ignored(*kernel,
+                   spelt(second.blocks, second.threads_per_block) + " in a second simulation");
+  }
+}
+
 LESSON_CHECK(Lesson09, Obeys, new_idea(technique(4)),
              "TODO 2: the launch is the one that was asked for") {
   for (const LaunchShape shape : shapes) {
@@ -120,6 +133,7 @@ LESSON_CHECK(Lesson09, Obeys, new_idea(technique(4)),
       launch_ignored(kernel, spelt(shape.blocks, shape.threads_per_block));
     }
   }
+  require_a_fresh_request();
 }
 
 LESSON_CHECK(Lesson09, Occupancy, new_idea(technique(2)),

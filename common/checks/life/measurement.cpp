@@ -73,6 +73,7 @@ Measurement::Measurement(const Plan& plan)
     row_allocations_ = std::max(row_allocations_, result.rows.allocations);
     trial_.advance(1);
     acquired_later_ = trial_.last_reply().trace.acquired;
+    timed_later_ = trial_.last_reply().trace.timed;
   } catch (const Mistake& mistake) {
     stopped_by_ = mistake;
   }

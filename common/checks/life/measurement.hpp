@@ -59,6 +59,7 @@ class Measurement {
   const std::vector<cuda_emulator::Resource>& acquired_in_second_step() const {
     return acquired_later_;
   }
+  const std::vector<cuda_emulator::TimedSpan>& timed_in_second_step() const { return timed_later_; }
   std::uint64_t bytes_acquired(Space space) const;
   int row_allocations() const { return row_allocations_; }
 
@@ -85,6 +86,7 @@ class Measurement {
   worker::Tally tally_;
   std::vector<Diagnosis> first_diagnoses_;
   std::vector<cuda_emulator::Resource> acquired_later_;
+  std::vector<cuda_emulator::TimedSpan> timed_later_;
   std::vector<cuda_emulator::Resource> host_stores_;
   std::uint64_t host_bytes_loaded_ = 0;
   int row_allocations_ = 0;

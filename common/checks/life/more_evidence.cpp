@@ -99,11 +99,10 @@ std::optional<Finding> find_stale_state(const Trial& trial, const Comparison& co
 }
 
 std::optional<Comparison> shortest_wrong_leap(const Trial& trial) {
-  constexpr int most_tries = 24;
   const Trial::Advance last = trial.last_advance();
   Comparison shorter{
       .previous = last.from, .expected = last.from, .loaded = last.from, .edges = trial.edges()};
-  for (shorter.generation = 1; shorter.generation < std::min(last.generations, most_tries);
+  for (shorter.generation = 1; shorter.generation < std::min(last.generations, longest_leap_tried);
        ++shorter.generation) {
     shorter.previous = shorter.expected;
     shorter.expected = reference_advance(shorter.previous, 1, trial.edges());

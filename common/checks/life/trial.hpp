@@ -37,6 +37,8 @@ class Trial {
  public:
   explicit Trial(const Options& options = {}, const Setup& setup = {});
 
+  // For the simulations that are started from now on.
+  void change_setup(const Setup& setup) { setup_ = setup; }
   void start(int width, int height);
   void load(const Board& board);
   void advance(int generations);

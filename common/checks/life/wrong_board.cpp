@@ -200,6 +200,13 @@ Mistake explain_wrong_board(const Trial& trial, const Comparison& first_seen) {
       finding.explanation = left_out;
     }
   }
+  if (is_unexplained && finding.cause == "wrong-board" && comparison.is_leap() &&
+      comparison.generation <= longest_leap_tried) {
+    finding.explanation =
+        text("No shorter call than advance(", comparison.generation,
+             ") goes wrong like this. How many generations does each of its launches run, "
+             "and is every halo or margin at least that deep?");
+  }
   const bool may_be_the_grid = finding.cause == "cells-not-written" ||
                                finding.cause == "remainder-wrong" ||
                                finding.cause == "last-cells-missed";

@@ -45,6 +45,7 @@ std::string what_was_left_out(const Trial& trial, const Comparison& comparison, 
 // These make experiments, for an error that its shape does not explain.
 // Does the same work come out right with nothing before it?
 std::optional<Finding> find_stale_state(const Trial& trial, const Comparison& comparison);
+constexpr int longest_leap_tried = 24;
 // The same call with the fewest generations that go wrong, if that is fewer.
 std::optional<Comparison> shortest_wrong_leap(const Trial& trial);
 // A few wrong cells have no shape. With those of other soups of the same size, they may.
@@ -55,6 +56,6 @@ Board with_errors_on_other_soups(const Trial& trial, Board wrong);
 std::vector<cuda_emulator::Witness> launches_in(const Trace& trace, std::size_t most);
 
 // The first wrong cell, its neighbourhood, the likely cause, and a picture of the difference.
-Mistake explain_wrong_board(const Trial& trial, const Comparison& comparison);
+Mistake explain_wrong_board(const Trial& trial, const Comparison& first_seen);
 
 }  // namespace life::checks

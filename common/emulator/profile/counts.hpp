@@ -41,6 +41,7 @@ struct RequestKey {
   Path path = Path::global;
   Use use = Use::read;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the 0 that <=> compares with for a pointer.
   auto operator<=>(const RequestKey&) const = default;
 };
 

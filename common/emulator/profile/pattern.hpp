@@ -18,6 +18,7 @@ struct Pattern {
   unsigned size = 0;
   std::array<std::int64_t, device::warp_size> offsets{};  // 0 for a lane that takes no part.
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the 0 that <=> compares with for a pointer.
   auto operator<=>(const Pattern&) const = default;
 };
 

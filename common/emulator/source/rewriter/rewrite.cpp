@@ -29,6 +29,8 @@ class Rewriter {
     for (const HiddenCopy& copy : find_hidden_copies(tokens_, declarations)) expose(copy);
     for (std::size_t index = 0; index < tokens_.size(); ++index) {
       if (repeats(index, "<") && tokens_[index - 1] != "operator") rewrite_launch(index);
+      if (tokens_[index] == "*" && (tokens_[index - 1] == "->" || tokens_[index - 1] == "."))
+        copy_member_pointer(index + 1);
     }
 
     std::string result;
@@ -106,6 +108,16 @@ class Rewriter {
             fmt::format(" {}{}(", abi,
                         copy.kind == HiddenCopy::Kind::argument ? "loaded" : "returned"));
     append(copy.last, ")");
+  }
+
+  // g++ miscompiles (object->*table[i])() when it checks bounds: it uses i before it has set it.
+  void copy_member_pointer(std::size_t first) {
+    std::size_t end = first;
+    while (tokens_[end].is_word() || tokens_[end] == "::" || tokens_[end] == "." ||
+           tokens_[end] == "[")
+      end = tokens_.after(end);
+    if (tokens_[first].is_word() && tokens_[end - 1] == "]")
+      expose({HiddenCopy::Kind::argument, first, end - 1});
   }
 
   void rewrite_kernel(const Declaration& kernel, std::size_t parameters, std::size_t body) {
