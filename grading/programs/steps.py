@@ -140,8 +140,9 @@ def link(linker: Sequence[str], objects: Sequence[Path], flags: Sequence[str]) -
     folder = folder_for(linker, objects, flags)
     built = folder / "program"
     inputs = [*objects, *(Path(flag) for flag in flags if flag.endswith(".so"))]
-    with memo_in(folder, fingerprint(files=inputs), afresh=not built.exists()) as memo:
-        if memo.recalled is None:
+    with memo_in(folder, fingerprint(files=inputs)) as memo:
+        # Only under the lock, or it would link over a program that another run is starting.
+        if memo.recalled is None or not built.exists():
             names = [os.path.relpath(each, folder) for each in objects]
             run_step([*linker, *names, *flags, "-o", built.name], folder)
             memo.keep()

@@ -241,7 +241,7 @@ class Cache(DriverTest):
         self.assertFalse(entry.exists())
 
     def test_it_stays_small(self):
-        for number in range(10):
+        for number in range(20):
             (self.folder / f"cache/preamble-{number}.gch").touch()
         self.emulate("int main() {}", "build", "-o", "program", "--cache=cache")
-        self.assertEqual(len(list((self.folder / "cache").iterdir())), 6)
+        self.assertEqual(len(list((self.folder / "cache").iterdir())), 12)

@@ -16,7 +16,7 @@
 namespace cuda_emulator::driver {
 namespace {
 
-constexpr std::size_t most_entries = 6;  // Each takes about 30 MB.
+constexpr std::size_t most_entries = 12;  // Each takes about 30 MB.
 constexpr std::string_view entry_suffix = ".gch";
 constexpr std::time_t seconds_until_abandoned = 600;
 
