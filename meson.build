@@ -28,6 +28,22 @@ json_dep = dependency('nlohmann_json', include_type: 'system')
 threads_dep = dependency('threads')
 zlib_dep = dependency('zlib', include_type: 'system')
 
+# Every MPI's mpicc tells its flags. An older Meson's dependency('mpi') does not find MPICH.
+mpicc = find_program('mpicc', required: false)
+mpi_compile_args = ['-DOMPI_SKIP_MPICXX', '-DMPICH_SKIP_MPICXX']
+mpi_link_args = []
+foreach word : mpicc.found() ? run_command(mpicc, '-show', check: false).stdout().split() : []
+  if word.startswith('-I')
+    mpi_compile_args += '-isystem' + word.substring(2)
+  elif word.startswith('-L')
+    mpi_link_args += [word, '-Wl,-rpath,' + word.substring(2)]
+  elif word.startswith('-l')
+    mpi_link_args += word
+  endif
+endforeach
+mpi_dep = declare_dependency(compile_args: mpi_compile_args, link_args: mpi_link_args)
+has_mpi = mpicc.found() and cpp.has_function('MPI_Init', prefix: '#include <mpi.h>', dependencies: mpi_dep)
+
 subdir('common')
 subdir('tests')
 

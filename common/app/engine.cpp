@@ -65,12 +65,12 @@ double Engine::bytes_needed(Size board) const {
   return static_cast<double>(Board::bytes_for(board.width, board.height)) * (1 + bits_per_cell);
 }
 
-Engine cpu_engine() {
+Engine cpu_engine(int cores) {
   return {.label = "the built-in engine",
           .runs_on = "cpu",
           .bits_per_cell = 2,
-          .start = [](const Config& config, Rule rule, const std::stop_token& /*stop*/) {
-            return make_cpu_engine(config, rule);
+          .start = [cores](const Config& config, Rule rule, const std::stop_token& /*stop*/) {
+            return make_cpu_engine(config, rule, plan_cpu_engine(config, cores));
           }};
 }
 
@@ -91,7 +91,7 @@ std::vector<Option> engine_options(EngineChoices& choices) {
   };
 }
 
-Engines find_engines(const EngineChoices& choices) {
+Engines find_engines(const EngineChoices& choices, int cores) {
   std::vector<BuiltLesson> lessons = built_lessons();
   if (lessons.empty() && (choices.lesson || choices.solution)) {
     throw std::runtime_error(
@@ -105,10 +105,11 @@ Engines find_engines(const EngineChoices& choices) {
     throw std::runtime_error("there is no lesson " + *choices.lesson);
   constrain(chosen, choices);
 
-  Engines engines{{cpu_engine()}};
+  Engines engines{{cpu_engine(cores)}};
   for (const BuiltLesson& lesson : lessons) {
     if (&lesson == chosen) engines.chosen = engines.all.size();
     if (lesson.has("tuned-path")) engines.tuned = engines.all.size();
+    if (lesson.has("small-board-path")) engines.tuned_for_small_boards = engines.all.size();
     engines.all.push_back(engine_for(lesson));
   }
   return engines;

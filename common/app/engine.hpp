@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "app/command.hpp"
+#include "life/cores.hpp"
 #include "life/geometry.hpp"
 #include "life/lesson.hpp"
 #include "life/rule.hpp"
@@ -33,7 +34,7 @@ struct Engine {
   double bytes_needed(Size board) const;
 };
 
-Engine cpu_engine();
+Engine cpu_engine(int cores = usable_cores());
 
 struct EngineChoices {
   std::optional<std::string> lesson;
@@ -49,11 +50,12 @@ std::vector<Option> engine_options(EngineChoices& choices);
 struct Engines {
   std::vector<Engine> all;  // The CPU engine, then the lessons that `./course` built.
   std::size_t chosen = 0;
-  std::optional<std::size_t> tuned{};  // The course's own GPU engine, if `./course` offers it.
+  std::optional<std::size_t> tuned{};  // The course's own GPU engine, if `./course` offers it,
+  std::optional<std::size_t> tuned_for_small_boards{};  // and its second.
 };
 
 // Throws std::runtime_error if the choices name a lesson that is not among them, or ask of it
 // what it cannot do.
-Engines find_engines(const EngineChoices& choices);
+Engines find_engines(const EngineChoices& choices, int cores = usable_cores());
 
 }  // namespace life::app

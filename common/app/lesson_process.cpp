@@ -89,10 +89,23 @@ void LessonProcess::advance(int generations) {
   accept(worker_.ask(advance));
 }
 
-void LessonProcess::store(Board& board) {
+void LessonProcess::store(Board& board) { store_as_asked(request(Command::store), board); }
+
+void LessonProcess::load_rows(int first, const Board& rows) {
+  worker::Request asked = request(Command::load_rows);
+  asked.rows = {first, rows.height()};
+  accept(worker_.load(asked, rows));
+}
+
+void LessonProcess::store_rows(int first, Board& rows) {
+  worker::Request asked = request(Command::store_rows);
+  asked.rows = {first, rows.height()};
+  store_as_asked(asked, rows);
+}
+
+void LessonProcess::store_as_asked(const worker::Request& asked, Board& board) {
   Board unwritten;
-  const worker::RowFindings rows =
-      accept(worker_.store(request(Command::store), board, unwritten)).rows;
+  const worker::RowFindings rows = accept(worker_.store(asked, board, unwritten)).rows;
   if (rows.bad_value != 0) {
     fail(text("cell (", rows.bad_x, ", ", rows.bad_y, ") holds ", rows.bad_value, ", not 0 or 1"));
   }

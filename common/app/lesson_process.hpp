@@ -8,12 +8,13 @@
 
 #include "app/lesson_engine.hpp"
 #include "life/board.hpp"
+#include "life/row_access.hpp"
 #include "worker/worker.hpp"
 
 namespace life::app {
 
 // Every call throws std::runtime_error, with one plain line, if the lesson fails.
-class LessonProcess final : public AnalysedSimulation {
+class LessonProcess final : public AnalysedSimulation, public RowAccess {
  public:
   enum class Purpose {
     show,   // The lesson's output is the user's to see, and at the end so are its own timers.
@@ -29,6 +30,8 @@ class LessonProcess final : public AnalysedSimulation {
   void load(const Board& board) override;
   void advance(int generations) override;
   void store(Board& board) override;
+  void load_rows(int first, const Board& rows) override;
+  void store_rows(int first, Board& rows) override;
   const std::uint8_t* heat_map() override;
   Census census() override;
 
@@ -45,6 +48,7 @@ class LessonProcess final : public AnalysedSimulation {
 
  private:
   worker::Request request(worker::Command command) const;
+  void store_as_asked(const worker::Request& asked, Board& board);
   const worker::Reply& accept(worker::Reply reply);
   [[noreturn]] void fail(const std::string& reason) const;
 

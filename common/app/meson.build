@@ -33,7 +33,9 @@ app_libraries = [
     'terminal.cpp',
     'world.cpp',
     'run/filming.cpp',
+    'run/ranks.cpp',
     'run/run.cpp',
+    'run/strip.cpp',
     'view/camera.cpp',
     'view/engine_thread.cpp',
     'view/game.cpp',
@@ -62,10 +64,27 @@ app_libraries = [
 ]
 app_dep = declare_dependency(link_with: app_libraries, dependencies: [app_deps, sdl2_dep])
 
+module_folder = get_option('libdir') / 'cuda-life'
+modules = []
+if has_mpi
+  modules += shared_module(
+    'life_mpi',
+    'run/mpi_ranks.cpp',
+    include_directories: common_include,
+    dependencies: mpi_dep,
+    override_options: ['optimization=0'],
+    install: true,
+    install_dir: module_folder,
+  )
+endif
+
 life_program = executable(
   'life',
   'main.cpp',
   dependencies: [app_dep, cli11_dep],
+  link_depends: modules,
+  build_rpath: '$ORIGIN',
+  install_rpath: '$ORIGIN/..' / module_folder,
   override_options: ['optimization=0'],
   install: true,
 )

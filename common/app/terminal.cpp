@@ -52,9 +52,11 @@ std::string duration_text(std::chrono::duration<double> time) {
   return fmt::format("{:.{}f} {}", number, decimals, in_seconds ? "s" : "ms");
 }
 
-StatusLine::StatusLine()
+StatusLine::StatusLine(bool is_shown)
     : on_terminal_(isatty(STDERR_FILENO) != 0),
-      clock_([this](const std::stop_token& stop) { keep_showing(stop); }) {}
+      clock_([this, is_shown](const std::stop_token& stop) {
+        if (is_shown) keep_showing(stop);
+      }) {}
 
 void StatusLine::set(std::string doing) {
   const std::lock_guard lock(mutex_);

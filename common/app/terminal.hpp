@@ -24,7 +24,7 @@ std::string duration_text(std::chrono::duration<double> time);
 // and on a new line now and then in a log. It keeps its own time, so one long step shows too.
 class StatusLine {
  public:
-  StatusLine();
+  explicit StatusLine(bool is_shown = true);
 
   void set(std::string doing);
   // With a bar, on a terminal.

@@ -97,40 +97,44 @@ std::vector<std::string> WorldPlan::warnings() const {
   return pattern_ ? pattern_->warnings : std::vector<std::string>{};
 }
 
-World WorldPlan::build() && {
+World WorldPlan::build() && { return std::move(*this).build({0, size_.height}); }
+
+World WorldPlan::build(Rows rows) && {
   // The pattern may be as large as the board, so it is let go of here.
   const std::optional<patterns::Pattern> pattern = std::exchange(pattern_, std::nullopt);
-  return {pattern
-              ? patterns::place(*pattern, size_, choices_.at)
-              : random_soup(size_.width, size_.height, choices_.density.value_or(default_density),
-                            choices_.seed.value_or(default_seed)),
+  return {pattern ? patterns::place(*pattern, size_, choices_.at, rows)
+                  : random_soup(size_.width, rows.count, choices_.density.value_or(default_density),
+                                choices_.seed.value_or(default_seed), rows.first),
           rule_, edges_};
 }
 
-std::string describe(const World& world) {
-  return to_string(world.size()) + ", " + patterns::rule_text(world.rule) +
-         (world.edges == Edges::wrap ? ", wrapped edges" : ", dead edges");
+std::string describe(const Config& board, Rule rule) {
+  return to_string(Size{board.width, board.height}) + ", " + patterns::rule_text(rule) +
+         (board.edges == Edges::wrap ? ", wrapped edges" : ", dead edges");
 }
 
-std::string closing_line(std::int64_t generation, const Board& board) {
-  return "generation " + std::to_string(generation) + " population " +
-         std::to_string(board.population());
+std::string closing_line(std::int64_t generation, std::int64_t population) {
+  return "generation " + std::to_string(generation) + " population " + std::to_string(population);
 }
 
 WorldFile::WorldFile(const fs::path& path) : format_(format_to_write(path)), file_(path) {}
 
-std::optional<std::string> WorldFile::warning_for(const World& world) const {
-  if (patterns::is_too_large(world.board.width(), world.board.height())) {
+std::optional<std::string> WorldFile::warning_for(const Config& board, Rule rule) const {
+  if (patterns::is_too_large(board.width, board.height)) {
     return "this board is too large to be read back: " + patterns::size_limit();
   }
-  if (format_ == patterns::Format::cells && (world.rule != conway || world.edges != Edges::dead)) {
+  if (format_ == patterns::Format::cells && (rule != conway || board.edges != Edges::dead)) {
     return "a .cells file has no place for the rule or the edges; an .rle file has";
   }
   return std::nullopt;
 }
 
 void WorldFile::save(const World& world) {
-  patterns::write_pattern(world.board, world.rule, world.edges, format_,
+  save([&](const patterns::RowSink& take) { take(world.board); }, world.config(), world.rule);
+}
+
+void WorldFile::save(const patterns::RowSource& rows, const Config& board, Rule rule) {
+  patterns::write_pattern(rows, board, rule, format_,
                           [this](std::string_view text) { file_.write(text); });
   file_.commit();
 }

@@ -55,7 +55,11 @@ class WorldPlan {
   Edges edges() const { return edges_; }
   std::vector<std::string> warnings() const;
 
+  Config config() const { return {size_.width, size_.height, edges_}; }
+
   World build() &&;
+  // Only these rows of the board. Any that lie beyond it hold nothing of value.
+  World build(Rows rows) &&;
 
  private:
   WorldChoices choices_;
@@ -66,10 +70,10 @@ class WorldPlan {
 };
 
 // "256x256, B3/S23, dead edges"
-std::string describe(const World& world);
+std::string describe(const Config& board, Rule rule);
 
 // "generation 100 population 63", which ends a command's output for scripts to read.
-std::string closing_line(std::int64_t generation, const Board& board);
+std::string closing_line(std::int64_t generation, std::int64_t population);
 
 // A pattern file to be. Opening it first finds a bad name before a long run, not after.
 class WorldFile {
@@ -77,8 +81,9 @@ class WorldFile {
   explicit WorldFile(const std::filesystem::path& path);
 
   // What the user should know, if reading the file back will not give this world.
-  std::optional<std::string> warning_for(const World& world) const;
+  std::optional<std::string> warning_for(const Config& board, Rule rule) const;
   void save(const World& world);
+  void save(const patterns::RowSource& rows, const Config& board, Rule rule);
 
  private:
   patterns::Format format_;

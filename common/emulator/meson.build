@@ -10,6 +10,7 @@ seldom_run_sources = files(
   'analysis/bounds.cpp',
   'analysis/wording.cpp',
   'run/control.cpp',
+  'run/messages.cpp',
   'runtime/api_copy.cpp',
   'runtime/api_device.cpp',
   'runtime/api_errors.cpp',
@@ -134,3 +135,6 @@ alias_target('emulator', emulator_driver, emulator_hooks, emulator_library, emul
 
 subdir('ptx')
 subdir('profile')
+if has_mpi
+  subdir('mpi')
+endif

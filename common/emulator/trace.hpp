@@ -92,7 +92,7 @@ struct KernelCounts {
   std::uint64_t tensor_multiply_adds = 0;
 };
 
-enum class OperationKind { upload, download, local_copy, fill, kernel };
+enum class OperationKind { upload, download, local_copy, fill, kernel, send, receive };
 
 // A call that holds up the host, or one stream, until earlier work is over.
 struct Wait {
@@ -123,6 +123,7 @@ struct Operation {
   std::vector<Wait> waits;  // The host's since the last operation, and those of its own stream.
   std::uint32_t graph_launch = 0;  // Which launch of a graph issued it, counting from 1.
 
+  bool is_message() const { return kind == OperationKind::send || kind == OperationKind::receive; }
   bool may_wait_for(const Operation& other) const {
     return other.stream < may_follow.size() && may_follow[other.stream] >= other.position;
   }

@@ -96,6 +96,10 @@ Board& Board::operator=(Board&& other) noexcept {
 
 Board::~Board() { std::free(words_); }
 
+void Board::copy_rows(int y, const Board& from, int from_y, int count) {
+  std::copy(from.row(from_y), from.row(from_y + count), row(y));
+}
+
 bool Board::operator==(const Board& other) const {
   return width_ == other.width_ && height_ == other.height_ &&
          std::equal(row(0), row(height_), other.row(0));

@@ -61,6 +61,9 @@ class Board {
   void unpack_row(int y, std::uint8_t* cells) const;
   void pack_row(int y, const std::uint8_t* cells);
 
+  // Overwrites `count` rows, from row y down, with those of a board of the same width.
+  void copy_rows(int y, const Board& from, int from_y, int count);
+
   // Spelt out because lessons include this header, and they are C++17.
   bool operator==(const Board& other) const;
 

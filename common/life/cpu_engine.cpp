@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "life/board.hpp"
+#include "life/row_access.hpp"
 #include "life/thread_pool.hpp"
 #include "life/tile_stepper.hpp"
 
@@ -19,7 +20,7 @@ Interval nth_piece(int length, int piece, std::size_t n) {
   return {begin, begin + std::min(piece, length - begin)};
 }
 
-class CpuEngine final : public Simulation {
+class CpuEngine final : public Simulation, public RowAccess {
  public:
   CpuEngine(const Config& config, Rule rule, const CpuPlan& plan)
       : plan_(plan),
@@ -44,6 +45,14 @@ class CpuEngine final : public Simulation {
   void store(Board& board) override {
     if (!has_my_size(board)) board = Board(current_.width(), current_.height());
     copy(current_, board);
+  }
+
+  void load_rows(int first, const Board& rows) override {
+    current_.copy_rows(first, rows, 0, rows.height());
+  }
+
+  void store_rows(int first, Board& rows) override {
+    rows.copy_rows(0, current_, first, rows.height());
   }
 
   void advance(int generations) override {

@@ -21,6 +21,15 @@ struct Size {
   bool operator==(const Size&) const = default;
 };
 
+// Whole rows, one below the other.
+struct Rows {
+  int first = 0;
+  int count = 0;
+
+  int end() const { return first + count; }
+  bool operator==(const Rows&) const = default;
+};
+
 struct Rect {
   int x = 0;
   int y = 0;

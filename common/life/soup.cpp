@@ -34,16 +34,17 @@ Board::Word random_word(std::uint64_t key, std::uint64_t index, std::uint32_t de
 
 }  // namespace
 
-Board random_soup(int width, int height, double density, std::uint64_t seed) {
+Board random_soup(int width, int height, double density, std::uint64_t seed, int first_row) {
   if (!(density >= 0 && density <= 1)) throw std::invalid_argument("a density is from 0 to 1");
   const auto fixed_point = static_cast<std::uint32_t>(std::lround(density * (1 << density_bits)));
   const std::uint64_t key = random_bits(seed, 0);
   Board board(width, height);
   Board::Word* words = board.row(0);
+  const std::uint64_t skipped = board.words_per_row() * first_row;
   ThreadPool(usable_cores())
       .run_in_pieces(board.word_count(), [=](std::size_t begin, std::size_t end) {
         for (std::size_t index = begin; index < end; ++index) {
-          words[index] = random_word(key, index, fixed_point);
+          words[index] = random_word(key, skipped + index, fixed_point);
         }
       });
   board.clear_padding();

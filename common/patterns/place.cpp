@@ -58,6 +58,10 @@ Size roomy_board_for(const Pattern& pattern) {
 }
 
 Board place(const Pattern& pattern, Size board, std::optional<Point> at) {
+  return place(pattern, board, at, {0, board.height});
+}
+
+Board place(const Pattern& pattern, Size board, std::optional<Point> at, Rows rows) {
   const std::vector<Point> corners = at ? std::vector{*at} : likely_corners(pattern, board);
   const auto corner = std::find_if(corners.begin(), corners.end(),
                                    [&](Point point) { return fits_at(point, pattern, board); });
@@ -68,10 +72,11 @@ Board place(const Pattern& pattern, Size board, std::optional<Point> at) {
                        where + " on a board of " + to_string(board));
   }
 
-  Board placed(board.width, board.height);
+  Board placed(board.width, rows.count);
   for (int y = pattern.live.y; y < pattern.live.y + pattern.live.height; ++y) {
+    if (corner->y + y < rows.first || corner->y + y >= rows.end()) continue;
     for (int x = 0; x < pattern.cells.width(); x += Board::cells_per_word) {
-      fill_cells(placed, corner->x + x, corner->y + y,
+      fill_cells(placed, corner->x + x, corner->y + y - rows.first,
                  pattern.cells.row(y)[x / Board::cells_per_word]);
     }
   }

@@ -14,5 +14,7 @@ Size roomy_board_for(const Pattern& pattern);
 // puts it if the board is the file's own bounded grid. Throws PatternError if a live cell would be
 // off the board.
 Board place(const Pattern& pattern, Size board, std::optional<Point> at = {});
+// Only these rows of that board. They may reach beyond it, and are dead there.
+Board place(const Pattern& pattern, Size board, std::optional<Point> at, Rows rows);
 
 }  // namespace life::patterns

@@ -1,6 +1,7 @@
 #include "patterns/write.hpp"
 
 #include <string>
+#include <utility>
 
 #include "patterns/rule_text.hpp"
 #include "patterns/runs.hpp"
@@ -34,25 +35,26 @@ class RleLines {
   std::string line_;
 };
 
-void write_rle(const Board& board, Rule rule, Edges edges, const TextSink& sink) {
+void write_rle(const RowSource& source, const Config& board, Rule rule, const TextSink& sink) {
   // Golly numbers a bounded grid's cells from its middle.
-  sink("#CXRLE Pos=" + std::to_string(-(board.width() / 2)) + "," +
-       std::to_string(-(board.height() / 2)) + "\n");
-  sink("x = " + std::to_string(board.width()) + ", y = " + std::to_string(board.height()) +
-       ", rule = " + rule_text(rule) + grid_suffix({{board.width(), board.height()}, edges}) +
+  sink("#CXRLE Pos=" + std::to_string(-(board.width / 2)) + "," +
+       std::to_string(-(board.height / 2)) + "\n");
+  sink("x = " + std::to_string(board.width) + ", y = " + std::to_string(board.height) +
+       ", rule = " + rule_text(rule) + grid_suffix({{board.width, board.height}, board.edges}) +
        "\n");
   RleLines lines(sink);
-  int written_y = 0;
-  for (int y = 0; y < board.height(); ++y) {
-    int written_x = 0;
-    for_each_run(board, y, [&](int x, int length) {
-      lines.add(y - written_y, '$');
-      lines.add(x - written_x, 'b');
-      lines.add(length, 'o');
-      written_x = x + length;
-      written_y = y;
-    });
-  }
+  int ended_rows = 0;  // Since the last live cell.
+  source([&](const Board& rows) {
+    for (int y = 0; y < rows.height(); ++y, ++ended_rows) {
+      int written_x = 0;
+      for_each_run(rows, y, [&](int x, int length) {
+        lines.add(std::exchange(ended_rows, 0), '$');
+        lines.add(x - written_x, 'b');
+        lines.add(length, 'o');
+        written_x = x + length;
+      });
+    }
+  });
   lines.add(1, '!');
   lines.end_line();
 }
@@ -78,9 +80,15 @@ std::optional<Format> format_for(const std::filesystem::path& path) {
 
 void write_pattern(const Board& board, Rule rule, Edges edges, Format format,
                    const TextSink& sink) {
+  write_pattern([&](const RowSink& take) { take(board); }, {board.width(), board.height(), edges},
+                rule, format, sink);
+}
+
+void write_pattern(const RowSource& source, const Config& board, Rule rule, Format format,
+                   const TextSink& sink) {
   switch (format) {
-    case Format::rle: return write_rle(board, rule, edges, sink);
-    case Format::cells: return write_cells(board, sink);
+    case Format::rle: return write_rle(source, board, rule, sink);
+    case Format::cells: return source([&](const Board& rows) { write_cells(rows, sink); });
   }
 }
 

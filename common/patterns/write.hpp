@@ -24,4 +24,11 @@ std::optional<Format> format_for(const std::filesystem::path& path);
 using TextSink = std::function<void(std::string_view)>;
 void write_pattern(const Board& board, Rule rule, Edges edges, Format format, const TextSink& sink);
 
+// The same for a board that is never whole in memory. A source hands on its rows from the top down,
+// as boards of the full width.
+using RowSink = std::function<void(const Board&)>;
+using RowSource = std::function<void(const RowSink&)>;
+void write_pattern(const RowSource& source, const Config& board, Rule rule, Format format,
+                   const TextSink& sink);
+
 }  // namespace life::patterns

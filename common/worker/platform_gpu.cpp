@@ -85,11 +85,18 @@ std::vector<Span> end_profile() { return {}; }
 class GpuPlatform final : public Platform {
  public:
   std::string start() override {
+    int chosen = 0;
+    if (const char* turn = std::getenv(gpu_turn_variable)) {
+      int count = 0;
+      check(cudaGetDeviceCount(&count));
+      chosen = std::atoi(turn) % count;
+      check(cudaSetDevice(chosen));
+    }
     // This creates the context, which would otherwise be billed to the lesson's first call.
     check(cudaFree(nullptr));
     cudaDeviceProp device{};
     int driver = 0;
-    check(cudaGetDeviceProperties(&device, 0));
+    check(cudaGetDeviceProperties(&device, chosen));
     check(cudaDriverGetVersion(&driver));
     return std::string(device.name) + " (CUDA " + version(CUDART_VERSION) + ", driver for " +
            version(driver) + ")";

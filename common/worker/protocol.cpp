@@ -33,6 +33,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Options, record_paths, count_sectors, track_m
 namespace life {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Config, width, height, edges)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rows, first, count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchShape, blocks, threads_per_block)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Census, population, histogram)
 
@@ -40,7 +41,7 @@ namespace worker {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Constraints, launch, device_memory)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, command, config, constraints, options, generations,
-                                   timed, profiled, steps)
+                                   rows, timed, profiled, steps)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Span, kind, stream, start_ns, end_ns)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReportedTime, label, milliseconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RowFindings, through_row, allocations, has_unwritten, bad_value,

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "emulator/trace.hpp"
+#include "life/geometry.hpp"
 #include "life/lesson.hpp"
 #include "life/part_two.hpp"
 
@@ -15,10 +16,23 @@ namespace life::worker {
 
 // The descriptor on which a worker finds its socket. Its standard output stays the lesson's own.
 constexpr int worker_socket = 3;
+// Where a machine's GPUs are shared out among processes, this variable holds the worker's turn.
+constexpr const char* gpu_turn_variable = "LIFE_GPU_TURN";
 // A worker sends this byte before any of the lesson's code has run.
 constexpr char worker_has_started = '!';
 
-enum class Command { describe, create, load, advance, store, destroy, heat_map, census };
+enum class Command {
+  describe,
+  create,
+  load,
+  advance,
+  store,
+  destroy,
+  heat_map,
+  census,
+  load_rows,
+  store_rows
+};
 
 // What a lesson is asked to keep to, besides its Config.
 struct Constraints {
@@ -43,6 +57,7 @@ struct Request {
   Constraints constraints{};         // create
   cuda_emulator::Options options{};  // create
   int generations = 0;               // advance
+  Rows rows{};                       // load_rows, store_rows
   bool timed = false;                // Also wait for the GPU, so that no work escapes the clock.
   bool profiled = false;             // Record the GPU's copies and kernels.
   std::uint64_t steps = ~0ULL;  // What a diagnosed lesson may spend before it counts as endless.

@@ -14,6 +14,7 @@
 
 #include "life/board.hpp"
 #include "life/lesson.hpp"
+#include "life/row_access.hpp"
 #include "worker/channel.hpp"
 #include "worker/lesson_services.hpp"
 #include "worker/platform.hpp"
@@ -28,6 +29,8 @@ class Server {
     while (true) {
       request_ = decode_request(channel_.receive());
       if (request_.command == Command::load) channel_.receive(board_);
+      if (request_.rows.count > 0) rows_ = Board(board_.width(), request_.rows.count);
+      if (request_.command == Command::load_rows) channel_.receive(rows_);
       Reply reply;
       try {
         carry_out(reply);
@@ -52,6 +55,9 @@ class Server {
     if (request_.command == Command::store && reply.outcome == Outcome::done) {
       channel_.send(board_);
       if (reply.rows.has_unwritten) channel_.send(findings.unwritten);
+    }
+    if (request_.command == Command::store_rows && reply.outcome == Outcome::done) {
+      channel_.send(rows_);
     }
     if (request_.command == Command::heat_map && reply.outcome == Outcome::done) {
       channel_.send_bytes(heat_map_, board_.cell_count());
@@ -78,10 +84,29 @@ class Server {
       case Command::destroy: simulation_.reset(); break;
       case Command::heat_map: heat_map_ = checked_heat_map(analysed(), board_.cell_count()); break;
       case Command::census: reply.census = analysed().census(); break;
+      case Command::load_rows: load_rows(request_.rows); break;
+      case Command::store_rows: store_rows(request_.rows); break;
     }
     if (request_.timed) platform().synchronize();
     reply.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     reply.analyses = dynamic_cast<AnalysedSimulation*>(simulation_.get()) != nullptr;
+  }
+
+  void load_rows(Rows rows) {
+    if (auto* access = dynamic_cast<RowAccess*>(&simulation())) {
+      return access->load_rows(rows.first, rows_);
+    }
+    simulation().store(board_);
+    board_.copy_rows(rows.first, rows_, 0, rows.count);
+    simulation().load(board_);
+  }
+
+  void store_rows(Rows rows) {
+    if (auto* access = dynamic_cast<RowAccess*>(&simulation())) {
+      return access->store_rows(rows.first, rows_);
+    }
+    simulation().store(board_);
+    rows_.copy_rows(0, board_, rows.first, rows.count);
   }
 
   Simulation& simulation() {
@@ -100,6 +125,7 @@ class Server {
   std::string device_;
   std::unique_ptr<Simulation> simulation_;
   Board board_;
+  Board rows_;
   const std::uint8_t* heat_map_ = nullptr;  // The lesson's own.
 };
 

@@ -177,7 +177,7 @@ Reply Worker::ask(const Request& request) {
 }
 
 Reply Worker::load(Request request, const Board& board) {
-  request.command = Command::load;
+  request.command = request.rows.count > 0 ? Command::load_rows : Command::load;
   return guarded([&](Channel& channel) {
     channel.send(encode(request));
     channel.send(board);
@@ -186,7 +186,7 @@ Reply Worker::load(Request request, const Board& board) {
 }
 
 Reply Worker::store(Request request, Board& board, Board& unwritten) {
-  request.command = Command::store;
+  request.command = request.rows.count > 0 ? Command::store_rows : Command::store;
   return guarded([&](Channel& channel) {
     channel.send(encode(request));
     Reply reply = decode_reply(channel.receive());

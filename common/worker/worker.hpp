@@ -32,6 +32,7 @@ class Worker {
   // Whatever happens to the lesson comes back as the reply's outcome. After any but `done` the
   // worker is of no more use.
   Reply ask(const Request& request);
+  // These two send the whole board, unless the request names `rows`.
   Reply load(Request request, const Board& board);
   // `unwritten` is filled in only if the reply says that there are such cells.
   Reply store(Request request, Board& board, Board& unwritten);

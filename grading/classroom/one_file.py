@@ -1,7 +1,7 @@
 """Grades or times one untrusted file. As a program, reads a request and prints the answer in JSON.
 
 Only the compiler and the student's program are in the sandbox. The checks, the reference and the
-verdict are outside it, and the student's program can write no file at all.
+verdict are outside it, and the student's program can write no file at all, unless it needs MPI.
 """
 
 import dataclasses
@@ -22,6 +22,7 @@ from grading.system import paths
 from grading.system.faults import SCRATCH, MachineError, explained, scratch_folder
 from grading.system.interrupts import Interrupted, collect_orphans, stopping_on_signals
 from grading.system.process import run_limited
+from grading.toolchain import mpi
 from grading.toolchain.compile_errors import BuildError
 from grading.toolchain.cuda_tools import find_cuda_tools
 from grading.toolchain.harness import Harness
@@ -30,7 +31,7 @@ from grading.toolchain.ptx import has_nvcc
 from grading.toolchain.recipe import COMPILE_SECONDS, Flavour, build_worker
 from grading.verdicts.check import CheckOptions, check_lesson
 from grading.verdicts.report import checklist
-from grading.verdicts.results import LessonResult, Status, share
+from grading.verdicts.results import NO_MPI, LessonResult, Status, share
 
 LONGEST_FEEDBACK = 8000
 NO_SANDBOX = "no-sandbox"
@@ -84,6 +85,8 @@ def _options(request: Request, harness: Harness, private: Path) -> CheckOptions:
     for flavour in Flavour:
         (work / flavour.value).mkdir()
     running = sandbox.TIMING if request.task == "time" else sandbox.RUNNING
+    if request.task == "grade" and find_lesson(load_course(), request.lesson).needs_mpi:
+        running = sandbox.RUNNING_RANKS
     return CheckOptions(
         work,
         request.seed,
@@ -97,6 +100,8 @@ def _verdict(result: LessonResult, options: CheckOptions, store: Store) -> Verdi
     """Raises MachineError where another run might find otherwise, so that nothing is stored."""
     if result.status is Status.UNDECIDED and result.cause not in UNREADABLE:
         raise MachineError(result.feedback.partition("\n")[0].removeprefix("Not graded, because "))
+    if result.cause == NO_MPI:
+        raise MachineError(f"this machine has no MPI: {mpi.COMMAND}")
     if result.stalled:
         raise MachineError(
             "the program gave no answer in time; it hangs, or the machine is too busy"

@@ -154,6 +154,8 @@ def grade_class(settings: Settings) -> None:
     lessons = graded_lessons(course, options.lessons)
     if options.lessons is not None:  # A path to a lesson would mean nothing from another folder.
         options = dataclasses.replace(options, lessons=",".join(one.number for one in lessons))
+    if any(lesson.needs_mpi for lesson in lessons):
+        ensure_optional("mpi")
     gpu = _set_up(settings)
 
     seed = DEFAULT_SEED if options.seed is None else options.seed

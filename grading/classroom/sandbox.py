@@ -57,6 +57,8 @@ class Limits:
 COMPILING = Limits(cpu_seconds=60, memory=2 << 30, processes=16, file_size=64 << 20)
 # Longer than the checks wait for an answer, so that a hang gets the verdict of `./course check`.
 RUNNING = Limits(cpu_seconds=120, memory=2 << 30, processes=16)
+# MPI's launcher has threads of its own, and its ranks meet in files that they map.
+RUNNING_RANKS = replace(RUNNING, processes=64, file_size=256 << 20)
 # CUDA reserves far more addresses than the machine has memory, and starts threads of its own.
 TIMING = replace(RUNNING, cpu_seconds=300, memory=None, processes=64, gpu=True)
 
@@ -99,7 +101,7 @@ def as_spare_user(work: Path, limits: Limits) -> list[str]:
 
 def _toolchain() -> Iterator[Path]:
     """What the compilers need outside /usr: from a module system, or set up without root."""
-    for tool in ("g++", "as", "nvcc"):
+    for tool in ("g++", "as", "nvcc", "mpicc"):
         if location := shutil.which(tool):
             yield from {Path(location).parent.parent, Path(location).resolve().parent.parent}
     for name in (*_SEARCH_PATHS, "COURSE_PREFIX"):

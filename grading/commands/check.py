@@ -4,6 +4,8 @@ import argparse
 
 from grading.command import Commands, add_blank_option, add_command, chosen_lesson, seed_number
 from grading.lessons.manifest import Lesson, load_course
+from grading.lessons.starter import is_begun
+from grading.setup import ensure_optional
 from grading.system import paths
 from grading.system.progress_bar import ProgressBar
 from grading.system.style import Style
@@ -13,7 +15,7 @@ from grading.verdicts import report
 from grading.verdicts.check import DEFAULT_SEED
 from grading.verdicts.checkout import CheckoutGrader, Graded, work_dir
 from grading.verdicts.debrief import debrief
-from grading.verdicts.results import NO_NVCC, LessonResult, Status
+from grading.verdicts.results import LACKING, LessonResult, Status
 
 _SKIPPED = 77  # As Meson and Automake read it.
 
@@ -103,7 +105,7 @@ def _status(results: list[LessonResult], *, skips_unbegun: bool) -> int:
     """What could not be graded is neither a pass nor a failure."""
     others = [one for one in results if not one.all_passed]
     are_skipped = (
-        one.cause == NO_NVCC or (skips_unbegun and one.status is Status.NOT_STARTED)
+        one.cause in LACKING or (skips_unbegun and one.status is Status.NOT_STARTED)
         for one in others
     )
     return 0 if not others else _SKIPPED if all(are_skipped) else 1
@@ -116,6 +118,10 @@ def _run(options: argparse.Namespace) -> int:
         lessons = [one for one in course if (one.is_blank if options.blank else not one.is_extra)]
     for lesson in lessons:
         lesson.source(solution=options.solution)  # Refused before the long first build.
+    if not options.skip_unbegun and any(
+        lesson.needs_mpi and (options.solution or is_begun(lesson)) for lesson in lessons
+    ):
+        ensure_optional("mpi")
     harness = built_harness()
     grader = CheckoutGrader(
         harness, find_cuda_tools(harness), options.solution, options.seed, options.gpu_sanitize

@@ -13,6 +13,7 @@ from grading.programs.options import add_program_options, program_of
 from grading.programs.program import Program
 from grading.setup import ensure_built
 from grading.system.errors import CourseError
+from grading.toolchain import mpi
 from grading.toolchain.ptx import find_toolkit
 
 
@@ -36,6 +37,7 @@ def register(commands: Commands) -> None:
         help="instructions that a block's warps may run before it counts as endless "
         "(default: 500000000)",
     )
+    add("--ranks", type=positive_integer, metavar="N", help="run an MPI program as N processes")
     add("--json", type=Path, metavar="FILE", help="write the findings there too")
 
 
@@ -51,6 +53,12 @@ def _runnable(program: Program, options: argparse.Namespace) -> executors.Runnab
 
 
 def _run(options: argparse.Namespace) -> NoReturn:
+    if options.ranks and mpi.is_one_of_several_ranks():
+        raise CourseError("under mpirun or srun, leave out --ranks: they have started the ranks")
+    if (options.ranks or 1) > mpi.MOST_RANKS:
+        raise CourseError(f"--ranks takes at most {mpi.MOST_RANKS}; for more, use mpirun or srun")
+    if options.json and ((options.ranks or 1) > 1 or mpi.is_one_of_several_ranks()):
+        raise CourseError("--json is for one process, and not for several ranks")
     program = program_of(options, checked=not options.unchecked)
     if options.json and options.json.suffix != ".json":
         raise CourseError(f"--json takes a file whose name ends in .json, unlike {options.json}")
@@ -63,4 +71,8 @@ def _run(options: argparse.Namespace) -> NoReturn:
     sys.stderr.flush()
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
+    if program.mpi and not mpi.is_one_of_several_ranks():
+        launch = [*mpi.launcher(options.ranks or 1), str(runnable.file), *runnable.words[1:]]
+        defaults = mpi.PERMISSIONS if options.gpu else mpi.ON_ONE_MACHINE
+        os.execvpe(launch[0], [*launch, *options.arguments], {**defaults, **variables})
     os.execve(runnable.file, [*runnable.words, *options.arguments], variables)

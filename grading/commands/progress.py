@@ -51,7 +51,7 @@ def _part_total(graded: list[Graded]) -> str:
 def _mark(lesson: Lesson) -> str:
     if lesson.counts:
         return ""
-    if lesson.is_blank or not lesson.is_aside:
+    if lesson.is_blank or lesson.needs_mpi or not lesson.is_aside:
         return "  (extra)"
     return "  (warm-up)" if lesson.kind == "program" else "  (second stage)"
 

@@ -10,6 +10,7 @@ from grading.setup import ensure_optional
 from grading.system.errors import CourseError
 from grading.system.files import write_atomically
 from grading.toolchain.harness import built_harness
+from grading.toolchain.mpi import find_mpi, is_one_of_several_ranks
 from grading.verdicts.checker import Checker, CheckOptions
 from grading.verdicts.checkout import work_dir
 from grading.verdicts.exercise_checks import picture_by
@@ -52,4 +53,6 @@ def _run(options: argparse.Namespace) -> int:
             return _draw_exercise(lesson, options.arguments)
     if any(argument.partition("=")[0] == "--gif" for argument in options.arguments):
         ensure_optional("giflib")
+    if is_one_of_several_ranks() and find_mpi():
+        ensure_optional("mpi")  # It installs nothing, but the build may not know of it yet.
     return hand_over("run", options.arguments)

@@ -27,7 +27,7 @@ from grading.toolchain.harness import built_harness
 from grading.toolchain.ptx import find_toolkit
 from grading.verdicts.checkout import CheckoutGrader
 from grading.verdicts.debrief import counts_file, estimate_file, recorded_counts
-from grading.verdicts.results import NO_NVCC, Status
+from grading.verdicts.results import LACKING, Status
 
 
 def register(commands: Commands) -> None:
@@ -62,7 +62,7 @@ def _drifted_records(lessons: list[Lesson]) -> dict[Path, bytes]:
     for one in grader.grade_all(solved):
         if one.result.status is Status.UNDECIDED:
             raise CourseError(f"{paths.shown(one.lesson.solution_file)}: {one.result.feedback}")
-        if one.result.cause != NO_NVCC:
+        if one.result.cause not in LACKING:
             due[counts_file(one.lesson)] = recorded_counts(one.result)
     for lesson in solved:
         due[digests_file(lesson)] = "".join(f"{one}\n" for one in starter_digests(lesson)).encode()

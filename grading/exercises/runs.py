@@ -12,11 +12,11 @@ from typing import Any
 from grading.documents.text import printable
 from grading.system import paths
 from grading.system.faults import MachineError
-from grading.system.process import MAX_OUTPUT_BYTES, run_limited
+from grading.system.process import MAX_OUTPUT_BYTES, Finished, run_limited
 
-_TRACE = "\ncuda-emulator-trace: "
+TRACE = "\ncuda-emulator-trace: "
 # A count gives the same verdict on every machine. The clock is only a backstop.
-_STEPS, _SECONDS = 200_000_000, 90
+_STEPS, SECONDS = 200_000_000, 90
 
 
 class Mistake(Exception):  # noqa: N818
@@ -68,6 +68,7 @@ class Run:
     device_bytes: int  # The most that it held at once.
     failure_injected: bool
     data: bytes = b""  # The output as it came.
+    rank: int = 0
 
     def of_kind(self, *kinds: str) -> list[Operation]:
         """Each is `upload`, `download` or `kernel`."""
@@ -91,6 +92,12 @@ class Run:
             raise Mistake("exit-status", headline, last_words.removeprefix("what():").strip())
 
 
+def emulator_variables(**experiment: int | Path) -> dict[str, str]:
+    """The environment in which a program leaves a record."""
+    settings = {"trace": 1, "max_steps": _STEPS, **experiment}
+    return {f"CUDA_EMULATOR_{name.upper()}": str(value) for name, value in settings.items()}
+
+
 def run_program(
     program: Path,
     given: str | bytes = "",
@@ -99,22 +106,25 @@ def run_program(
     **experiment: int | Path,
 ) -> Run:
     """`experiment` sets the variables of common/emulator/report/settings.hpp."""
-    settings = {"trace": 1, "max_steps": _STEPS, **experiment}
-    variables = {f"CUDA_EMULATOR_{name.upper()}": str(value) for name, value in settings.items()}
     with tempfile.TemporaryFile() as dialogue:
         dialogue.write(given.encode() if isinstance(given, str) else given)
         dialogue.seek(0)
         finished = run_limited(
             [*sandbox, program],
             cwd=program.parent,
-            seconds=_SECONDS,
-            variables=variables,
+            seconds=SECONDS,
+            variables=emulator_variables(**experiment),
             dialogue=dialogue,
             data_bytes=data_bytes,
         )
+    return recorded_run(finished)
+
+
+def recorded_run(finished: Finished) -> Run:
+    """Reads the record at the end of its standard error."""
     if finished.status is None or finished.status in (-9, 137):
         raise MachineError("the program was stopped: it hangs, or the machine is too busy")
-    errors, marker, rest = finished.errors.rpartition(_TRACE)
+    errors, marker, rest = finished.errors.rpartition(TRACE)
     try:
         trace = json.loads(rest.partition("\n")[0].replace(f"{paths.ROOT}/", "") if marker else "")
         operations = [Operation(**one) for one in trace["operations"]]
@@ -137,4 +147,5 @@ def run_program(
         trace["peak_device_bytes"],
         trace["failure_injected"],
         finished.data,
+        trace.get("rank", 0),
     )

@@ -54,6 +54,7 @@ def autograder_files(
         "lessons": [lesson.name for lesson in graded],
         "lessons_were_named": were_named,
         "with_nvcc": with_nvcc,
+        **({"with_mpi": True} if any(lesson.needs_mpi for lesson in graded) else {}),
         "other_starters": {lesson.name: foreign_marks(lesson, course) for lesson in graded},
     }
     # An extra is known only beside the lesson that it follows.

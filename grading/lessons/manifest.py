@@ -16,7 +16,10 @@ EXTRAS = "extras.json"
 BLANK = "blank"
 KINDS = ("life", "function", "program")
 EDGES = ("dead", "wrap")
-FEATURES = ("analysis", "launch-shape", "memory-budget", "needs-nvcc", "tuned-path")
+FEATURES = (
+    *("analysis", "launch-shape", "memory-budget", "needs-mpi", "needs-nvcc"),
+    *("small-board-path", "tuned-path"),
+)
 
 
 @dataclass(frozen=True)
@@ -93,6 +96,11 @@ class Lesson:
         return self.kind == "function" or "needs-nvcc" in self.features
 
     @property
+    def needs_mpi(self) -> bool:
+        """Whether it is a program that runs as several ranks."""
+        return "needs-mpi" in self.features
+
+    @property
     def folder(self) -> Path:
         """It holds the student's file, and in the first form the page and the hints."""
         return paths.LESSONS / self.name
@@ -145,6 +153,8 @@ def _lesson(entry: dict[str, Any], *, is_extra: bool) -> Lesson:
         raise TypeError(f'"part" of {lesson.name} must be text in quotes')
     if lesson.kind not in KINDS[: 2 + is_extra]:
         raise ValueError(f'"kind" of {lesson.name} must be {" or ".join(KINDS[: 2 + is_extra])}')
+    if lesson.needs_mpi and lesson.kind != "program":
+        raise ValueError(f'"needs-mpi" is for a whole program, which {lesson.name} is not')
     if lesson.kind != "life" and not lesson.uses_cuda:
         raise ValueError(f'"file" of {lesson.name} must end in .cu')
     if is_extra and not re.fullmatch(r"\d+[a-z]?", lesson.number):

@@ -205,16 +205,22 @@ def _usable_cuda(harness: Harness) -> CudaTools:
 
 
 def _tuned_path() -> list[BuiltLesson]:
-    """The solution that `run` uses on a GPU; nothing if there is no GPU, or no such solution."""
-    tuned = [lesson for lesson in load_lessons() if "tuned-path" in lesson.features]
-    if not tuned or not tuned[-1].solution_file.exists() or not may_have_gpu():
+    """The solutions that `run` uses on a GPU; nothing if there is no GPU, or no such solution."""
+    tuned = [lesson for lesson in load_lessons() if "tuned-path" in lesson.features][-1:]
+    if not tuned or not tuned[0].solution_file.exists() or not may_have_gpu():
         return []
+    tuned += [
+        lesson
+        for lesson in load_course()
+        if "small-board-path" in lesson.features and lesson.family == tuned[0].family
+        if lesson.solution_file.exists() and not lesson.is_blank
+    ]
     harness = built_harness(LIFE)
     cuda = _usable_cuda(harness)
     if cuda.gpu is None:
         return []
-    (solution,) = _candidates(tuned[-1], solution=True, experiments=False)
-    return _build_all(harness, cuda, [solution], for_bench=False)
+    solutions = [_candidates(lesson, solution=True, experiments=False)[0] for lesson in tuned]
+    return _build_all(harness, cuda, solutions, for_bench=False)
 
 
 def prepare_life(command: str, arguments: list[str], *, every_lesson: bool) -> dict[str, str]:

@@ -59,6 +59,7 @@ def on_ptx_executor(program: Program, toolkit: ptx.Toolkit, host: str = ptx.REPO
     """nvcc compiles it, and the emulator takes the place of NVIDIA's runtime."""
     libraries = ptx.build_runtime(toolkit, host, ptx.LINKED_FILES)
     libraries += [program.player] if program.player else []
+    libraries += program.mpi.watched_libraries() if program.mpi else []
     flags = [
         *ptx.link_flags(libraries, program.exports, checked=program.checked),
         *_openmp(program),
@@ -90,6 +91,8 @@ def on_source_executor(program: Program) -> Runnable:
     ensure_built("emulator")
     flags = [*program.preprocessor_flags, f"--cache={paths.build_dir() / 'preambles'}"]
     flags += [f"--compiler={host_compiler()}", *(() if program.checked else ("--unchecked",))]
+    if program.mpi:
+        flags += [f"--library={library}" for library in program.mpi.watched_libraries()]
     source = str(program.sources[0])
     return Runnable(paths.build_dir() / _DRIVER, ["cuda-emulate", "run", source, *flags, "--"])
 
@@ -130,7 +133,6 @@ def on_gpu(program: Program, more_to_link: Sequence[str] = ()) -> Runnable:
     nvcc = [str(cuda.nvcc), *cuda.flags]
     objects = compile_all([*nvcc, "-O2", "-lineinfo", "-DEXERCISE_ON_GPU"], program)
     flags = [*program.nvcc_flags, *more_to_link]
-    if program.player:
-        flags += [f"-L{program.player.parent}", f"-l:{program.player.name}"]
-        flags += [f"-Xlinker=-rpath={program.player.parent}"]
+    for library in filter(None, [program.player, *(program.mpi.libraries if program.mpi else ())]):
+        flags += [f"-L{library.parent}", f"-l:{library.name}", f"-Xlinker=-rpath={library.parent}"]
     return Runnable(link(nvcc, objects, flags), _name(program))

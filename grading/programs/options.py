@@ -9,8 +9,10 @@ from pathlib import Path
 from grading.lessons.manifest import Lesson, find_lesson, load_course
 from grading.programs.play import Play, lesson_as_program
 from grading.programs.program import Program
+from grading.setup import ensure_optional
 from grading.system import paths
 from grading.system.errors import CourseError
+from grading.toolchain.mpi import find_mpi, includes_mpi
 
 _LONGEST_SIDE = 1 << 20
 _MOST_CELLS = 1 << 30
@@ -33,7 +35,12 @@ def program_of(options: argparse.Namespace, *, checked: bool = True) -> Program:
     files, folders, macros, flags = map(tuple, lists)
     program = Program(files, folders, macros, flags, checked=checked)
     program.check()
-    return program
+    if not (getattr(options, "ranks", None) or any(includes_mpi(one.read_bytes()) for one in files)):
+        return program
+    if not hasattr(options, "ranks"):
+        raise CourseError(f"{files[0]} uses MPI, so only ./course exec --ranks N can run it")
+    ensure_optional("mpi")
+    return replace(program, mpi=find_mpi())
 
 
 def indices(text: str) -> tuple[int, ...]:

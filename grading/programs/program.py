@@ -7,6 +7,7 @@ from pathlib import Path
 from grading.system import paths
 from grading.system.errors import CourseError
 from grading.toolchain.lesson_file import why_not_text
+from grading.toolchain.mpi import Mpi
 
 _SUFFIXES = (".cu", ".cpp", ".cc", ".cxx", ".c")
 
@@ -21,12 +22,14 @@ class Program:
     nvcc_flags: tuple[str, ...] = ()
     checked: bool = True
     player: Path | None = None  # The library that has main(), if the source is a lesson's.
+    mpi: Mpi | None = None
 
     @property
     def preprocessor_flags(self) -> list[str]:
         """They hold in any working directory."""
         folders = [f"-I{folder.absolute()}" for folder in self.include_folders]
         folders.append(f"-I{paths.ROOT / 'common'}")  # For the lessons' cuda/check.cuh.
+        folders += self.mpi.preprocessor_flags if self.mpi else []
         return [*folders, *(f"-D{macro}" for macro in self.macros)]
 
     @property

@@ -26,7 +26,7 @@ from grading.system.process import host_compiler
 from grading.system.progress_bar import LOG_SECONDS, ProgressBar
 
 # Meson remembers where these were, so it must look again when one comes, goes or changes.
-_TOOLS = ("g++", "meson", "ninja")
+_TOOLS = ("g++", "meson", "mpicc", "ninja")
 _STAMP = "course-setup.json"
 _PROGRESS = re.compile(r"\[(\d+)/(\d+)\] ")
 _FAILURE_LINES = 40

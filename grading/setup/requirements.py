@@ -65,6 +65,17 @@ def _compiles(condition: str, *flags: str) -> Callable[[], bool]:
     return is_usable
 
 
+def mpi_flags() -> list[str]:
+    """The -I, -L and -l flags that MPI's compiler wrapper adds, or none if there is no MPI."""
+    words = (_output("mpicc", "-show") or "").split()
+    return [word for word in words if word.startswith(("-I", "-L", "-l"))]
+
+
+def _has_mpi() -> bool:
+    flags = mpi_flags()
+    return bool(flags) and _compiles("__has_include(<mpi.h>)", *flags)()
+
+
 COMPILER = Requirement(
     "g++ 11 or newer", _compiles("__GNUC__ >= 11 && !defined(__clang__)"), "g++", "gcc-c++", "gcc"
 )
@@ -132,6 +143,7 @@ OPTIONAL_LIBRARIES = {
         "giflib-devel",
         "giflib",
     ),
+    "mpi": Requirement("MPI", _has_mpi, "libopenmpi-dev", "openmpi-devel", "openmpi"),
 }
 OPTIONAL = {
     **OPTIONAL_LIBRARIES,

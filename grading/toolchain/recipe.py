@@ -16,6 +16,7 @@ from grading.toolchain.cuda_tools import CudaTools
 from grading.toolchain.harness import Harness
 from grading.toolchain.lacking import lacking_in
 from grading.toolchain.lesson_file import read_lesson_file
+from grading.toolchain.mpi import Mpi
 from grading.toolchain.nvcc import LESSON_FLAGS, cupti_flags, link_flags
 
 COMPILE_SECONDS = 120
@@ -53,6 +54,7 @@ class _Job:
     cuda: CudaTools
     toolkit: ptx.Toolkit | None
     caller: str = ""  # A main() that includes the file, and calls its function.
+    mpi: Mpi | None = None
 
     @property
     def compiled(self) -> str:
@@ -96,6 +98,9 @@ def _build_emulated(job: _Job, flavour: Flavour) -> str:
         options["cache"] = paths.build_dir() / "preambles"
     flags = [f"--{name}={value}" for name, value in options.items()]
     flags += [f"-I{harness.common}", *["--unchecked"] * (flavour is Flavour.FAST)]
+    if job.mpi:
+        flags += job.mpi.preprocessor_flags
+        flags += [f"--library={library}" for library in job.mpi.watched_libraries()]
     return job.run(harness.rewriter, "build", job.file, "-o", "worker", *flags)
 
 
@@ -171,6 +176,7 @@ def build_worker(
     cuda: CudaTools | None = None,
     toolkit: ptx.Toolkit | None = None,
     caller: str = "",
+    mpi: Mpi | None = None,
 ) -> Built:
     """Builds `source` in `out_dir`, unless it was built there already.
 
@@ -178,11 +184,11 @@ def build_worker(
     The file is compiled from a copy called life.cu or life.cpp, alone in its folder, so it builds
     alike in a checkout and in a submission. `sandbox` is put before every command.
     The flavour GPU takes `cuda`, and PTX, PROFILED and EXERCISE take `toolkit`. An exercise has
-    a `caller` in every flavour.
+    a `caller` in every flavour. A PROGRAM may take `mpi`.
     """
     content = read_lesson_file(source)
     file = f"life{source.suffix}"
-    job = _Job(harness, out_dir, file, sandbox, cuda or CudaTools(), toolkit, caller)
+    job = _Job(harness, out_dir, file, sandbox, cuda or CudaTools(), toolkit, caller, mpi)
     build: Callable[[_Job], str] = _build_for_gpu
     files = build_inputs(harness, job.cuda)
     if toolkit is not None:
@@ -202,7 +208,7 @@ def build_worker(
         build = functools.partial(_build_emulated, flavour=flavour)
 
     inputs = fingerprint(
-        flavour, job.file, job.cuda, toolkit, harness, content, caller, files=files
+        flavour, job.file, job.cuda, toolkit, harness, content, caller, mpi, files=files
     )
     with memo_in(out_dir, inputs) as memo:
         warning = memo.recalled

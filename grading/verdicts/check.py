@@ -10,6 +10,7 @@ from grading.lessons.starter import first_todo_line, is_untouched, untouched_tod
 from grading.setup import nvidia_wheels
 from grading.system.cores import usable_cores
 from grading.system.faults import MachineError, explained
+from grading.toolchain import mpi
 from grading.toolchain.compile_errors import BuildError
 from grading.toolchain.harness import Harness
 from grading.toolchain.lesson_file import UNREADABLE, read_lesson_file
@@ -21,7 +22,8 @@ from grading.verdicts.exercise_checks import check_exercise
 from grading.verdicts.large_cases import LargeCases
 from grading.verdicts.printed import excerpt
 from grading.verdicts.program_checks import check_program
-from grading.verdicts.results import NO_NVCC, Check, LessonResult, Status, score
+from grading.verdicts.rank_checks import check_ranks
+from grading.verdicts.results import NO_MPI, NO_NVCC, Check, LessonResult, Status, score
 
 __all__ = ["DEFAULT_SEED", "CheckOptions", "check_lesson"]
 
@@ -139,6 +141,8 @@ class _Grading(Checker):
         try:
             if self.lesson.kind == "function" and toolkit:
                 return self.with_next_todo(check_exercise(self, toolkit), text)
+            if self.lesson.needs_mpi:
+                return self.with_next_todo(check_ranks(self), text)
             return check_program(self)
         except BuildError as error:
             return self.refused(error)
@@ -148,6 +152,9 @@ class _Grading(Checker):
         if self.lesson.needs_nvcc and toolkit is None:
             how = f"It is graded with nvcc, and needs no GPU: {nvidia_wheels.COMMAND}"
             return self.unscored(Status.UNSUPPORTED, NO_NVCC, how)
+        if self.lesson.needs_mpi and mpi.find_mpi() is None:
+            how = f"It is graded with MPI, and needs no GPU: {mpi.COMMAND}"
+            return self.unscored(Status.UNSUPPORTED, NO_MPI, how)
         if self.lesson.kind != "life":
             return self.by_python_checks(text, toolkit)
         beside = Beside(self.harness, self.lesson, self.source, self.options)

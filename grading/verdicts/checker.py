@@ -16,6 +16,7 @@ from grading.system.faults import MachineError, disk_full, fault_in_output, is_f
 from grading.system.process import run_limited
 from grading.toolchain.cuda_tools import CudaTools
 from grading.toolchain.harness import Harness
+from grading.toolchain.mpi import find_mpi
 from grading.toolchain.ptx import Toolkit
 from grading.toolchain.recipe import Built, Flavour, build_worker
 from grading.verdicts.results import LessonResult
@@ -101,6 +102,7 @@ class Checker:
             cuda=cuda,
             toolkit=toolkit,
             caller=exercise_of(self.lesson).caller() if self.lesson.kind == "function" else "",
+            mpi=find_mpi() if self.lesson.needs_mpi else None,
         )
 
     def run_checks(

@@ -9,7 +9,7 @@ from grading.lessons.manifest import BLANK, Lesson
 from grading.system.style import PLAIN, Style
 from grading.verdicts.results import (
     FORMAT,
-    NO_NVCC,
+    LACKING,
     Check,
     LessonResult,
     Status,
@@ -34,8 +34,8 @@ def _failed_beside(result: LessonResult) -> list[str]:
 def state(result: LessonResult) -> str:
     """How far the lesson has come, in a few words."""
     counted = [check for check in result.checks if check.kind != "optional"]
-    if result.cause == NO_NVCC:
-        return "needs nvcc"
+    if result.cause in LACKING:
+        return f"needs {LACKING[result.cause]}"
     if result.status is Status.FAILED:
         return f"{sum(check.passed for check in counted)} of {len(counted)} checks pass"
     if result.status is Status.PASSED and not result.all_passed:
@@ -141,7 +141,7 @@ def full_report(
     """
     if result.status is Status.NOT_STARTED:
         return f"{result.name}: not started. {result.feedback}"
-    if result.cause == NO_NVCC:
+    if result.cause in LACKING:
         return f"{result.name}: not graded. {result.feedback}"
     paragraphs = []
     if result.status is Status.PASSED:

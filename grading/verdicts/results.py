@@ -8,6 +8,8 @@ from typing import Any
 
 FORMAT = 1
 NO_NVCC = "no-nvcc"  # The cause for an exercise that this machine cannot grade.
+NO_MPI = "no-mpi"
+LACKING = {NO_NVCC: "nvcc", NO_MPI: "MPI"}
 
 
 class Status(str, Enum):

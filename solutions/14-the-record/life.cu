@@ -6,6 +6,9 @@
 #include "cuda/check.cuh"
 #include "life/board.hpp"
 #include "life/lesson.hpp"
+// BEGIN SOLUTION
+#include "life/row_access.hpp"
+// END SOLUTION
 
 // ---- The board in device memory ----
 
@@ -423,9 +426,13 @@ __global__ void __launch_bounds__(threads_per_sm)
   const int x = column % layout.pitch;
   const unsigned pitch = layout.pitch;
 
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();  // This launch may have begun early: see launch_pipeline.
+#endif
   Pipeline<generations, drift> pipeline(current + layout.row(top - generations) + x, pitch);
-  // Each step fills one more stage. The stages after it would only compute garbage.
-#pragma unroll
+  // Each step fills one more stage. The stages after it would only compute garbage. Unrolled, this
+  // would double the code, which every launch has to fetch from memory.
+#pragma unroll 1
   for (int depth = 1; depth <= generations; ++depth) pipeline.step(depth);
 
   Quad* target = next + layout.row(top) + x;
@@ -460,7 +467,9 @@ Schedule schedule_for(Layout layout) {
   CUDA_CHECK(cudaGetDevice(&device));
   CUDA_CHECK(cudaDeviceGetAttribute(&sm_count, cudaDevAttrMultiProcessorCount, device));
 
-  constexpr int fewest_rows = 4 * most_generations;  // Or too much of a band is halo.
+  // Short bands give more warps work, but more of each is halo. A low board has a shallow margin,
+  // whose bytes leave no room in the budget for that.
+  const int fewest_rows = layout.margin == cells_per_run ? 12 : 32;
   const int most_bands = std::max(sm_count * warps_per_sm * inner_lanes / layout.pitch, 1);
   const int even_share = 2 * divide_rounding_up(layout.rows_with_ghosts(), 2 * most_bands);
   const int rows = std::max(even_share, fewest_rows);
@@ -479,7 +488,10 @@ struct DeviceFree {
 };
 using DeviceQuads = std::unique_ptr<Quad[], DeviceFree>;
 
-class RecordLife : public life::Simulation {
+// STARTER: class RecordLife : public life::Simulation {
+// BEGIN SOLUTION
+class RecordLife : public life::Simulation, public life::RowAccess {
+  // END SOLUTION
  public:
   explicit RecordLife(const life::Config& config)
       : layout_(layout_for(config.width, config.height)), edges_(config.edges) {}
@@ -503,6 +515,26 @@ class RecordLife : public life::Simulation {
                           cudaMemcpyDeviceToHost));
   }
 
+  // BEGIN SOLUTION
+  // The lesson does not ask for these two. `mpirun life run` trades halos through them.
+  void load_rows(int first, const life::Board& rows) override {
+    CUDA_CHECK(cudaMemcpy(next_.get(), rows.row(0), rows.word_count() * sizeof(Run),
+                          cudaMemcpyHostToDevice));
+    deal_kernel<<<blocks_for(rows.height(), layout_.pitch), block_size>>>(
+        reinterpret_cast<const Run*>(next_.get()), from_row(first), layout_of(rows));
+    CUDA_CHECK(cudaGetLastError());
+    ghosts_last_for_ = 0;
+  }
+
+  void store_rows(int first, life::Board& rows) override {
+    collect_kernel<<<blocks_for(rows.height(), layout_.runs()), block_size>>>(
+        from_row(first), reinterpret_cast<Run*>(next_.get()), layout_of(rows));
+    CUDA_CHECK(cudaGetLastError());
+    CUDA_CHECK(cudaMemcpy(rows.row(0), next_.get(), rows.word_count() * sizeof(Run),
+                          cudaMemcpyDeviceToHost));
+  }
+
+  // END SOLUTION
   void advance(int generations) override {
     // TODO 1: launch your kernel for as many of the generations as it can take.
     // BEGIN SOLUTION
@@ -540,6 +572,11 @@ class RecordLife : public life::Simulation {
   }
 
   // BEGIN SOLUTION
+  Quad* from_row(int first) const { return current_.get() + layout_.row(first) - layout_.row(0); }
+  Layout layout_of(const life::Board& rows) const {
+    return {layout_.width, rows.height(), layout_.margin, layout_.pitch};
+  }
+
   // Runs pairs of launches of this depth, then of half of it. Returns the generations left over.
   template <int depth>
   int advance_in_pipelines(int generations) {
@@ -554,9 +591,22 @@ class RecordLife : public life::Simulation {
 
   template <int depth, Drift drift>
   void launch_pipeline() {
+#ifdef __NVCC__
+    // Programmatic dependent launch: from compute capability 9.0 on, the GPU can start a kernel
+    // while the last one's stores still drain. The kernel then has to wait for them itself.
+    cudaLaunchAttribute early{};
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    const unsigned attributes = std::min({__CUDA_ARCH_LIST__}) >= 900 ? 1 : 0;
+    const cudaLaunchConfig_t launch{
+        dim3(schedule_.blocks), dim3(schedule_.threads_per_block), 0, nullptr, &early, attributes};
+    CUDA_CHECK(cudaLaunchKernelEx(&launch, pipeline_kernel<depth, drift>, current_.get(),
+                                  next_.get(), layout_, schedule_.bands));
+#else
     pipeline_kernel<depth, drift><<<schedule_.blocks, schedule_.threads_per_block>>>(
         current_.get(), next_.get(), layout_, schedule_.bands);
     CUDA_CHECK(cudaGetLastError());
+#endif
     std::swap(current_, next_);
   }
 

@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <memory>
 #include <type_traits>
+#include <vector>
 
 #include "cuda/check.cuh"
 #include "life/board.hpp"
@@ -77,14 +79,16 @@ __device__ PairSum add_pair(const RowSum& upper, const RowSum& lower, int k) {
           gate<majority>(upper.twos.word[k], lower.twos.word[k], carry)};
 }
 
-__device__ Word next_word(Word alive, PairSum pair, Word third_ones, Word third_twos) {
+// Replaces word k of a row by its next generation.
+__device__ void advance_word(Quad& row, PairSum pair, const RowSum& third, int k) {
+  const Word alive = row.word[k];
   constexpr int a = a_bits;
   constexpr int b = b_bits;
   constexpr int c = c_bits;
-  const Word ones_fit_a = gate<(a ^ b) | (a & b & c)>(pair.ones, third_ones, alive);
-  const Word rest_is_2_6_or_8 = gate<(a ^ b) | (a & c)>(pair.twos, third_twos, pair.fours);
+  const Word ones_fit_a = gate<(a ^ b) | (a & b & c)>(pair.ones, third.ones.word[k], alive);
+  const Word rest_is_2_6_or_8 = gate<(a ^ b) | (a & c)>(pair.twos, third.twos.word[k], pair.fours);
   const Word fours_or_alive = gate<(a & b) | (~a & c)>(ones_fit_a, pair.fours, alive);
-  return gate<(a & b & ~c) | (~a & ~b & c)>(ones_fit_a, rest_is_2_6_or_8, fours_or_alive);
+  row.word[k] = gate<(a & b & ~c) | (~a & ~b & c)>(ones_fit_a, rest_is_2_6_or_8, fours_or_alive);
 }
 
 // Cuts both words into groups of `bits`, and swaps the odd groups of `low` for the even of `high`.
@@ -137,17 +141,27 @@ __device__ Quad collected(const Quad& cells) {
 constexpr int halo = cells_per_word;
 constexpr int most_threads = 384;
 
-// In memory the cells are not dealt. The board's words are numbers 1 to `words` of each row. The
-// other words of a row stay 0, and so does one more row after the last.
+// In memory the cells are not dealt. Each column of tiles is an array of its own, as wide as a
+// tile, so that a thread can store whole quads. The first and the last word of its rows are halo,
+// which is never loaded again. After the board's rows comes one more, which stays 0.
 struct Layout {
   int width;
   int height;
   bool wraps;
-  int words;
-  int pitch;
-  int tiles_across;
+  int words;  // In a row of the board.
+  int pitch;  // In a row of a tile.
+  int columns;
   int tiles;
+  std::ptrdiff_t last_two_words[2];  // Where those of the board's first row are.
 
+  __host__ __device__ int inner_words() const { return pitch - 2; }
+  __host__ __device__ std::ptrdiff_t start_of(int column) const {
+    return std::ptrdiff_t{column} * pitch * (height + 1);
+  }
+  std::size_t size() const { return start_of(columns); }
+  std::ptrdiff_t place_of(int word) const {
+    return start_of(word / inner_words()) + 1 + word % inner_words();
+  }
   // Where to read row y. Beyond a dead edge lie a dead line and a mirror image, as in lesson 14.
   __device__ std::size_t source_of_row(int y) const {
     const int above = wraps ? y + height : -2 - y;
@@ -155,57 +169,73 @@ struct Layout {
     const unsigned source = y < 0 ? above : y < height ? y : below;
     return std::size_t{min(source, static_cast<unsigned>(height))} * static_cast<unsigned>(pitch);
   }
-  __device__ int overhang() const { return words * cells_per_word - width; }
 };
 
-// A thread holds `rows` quads, one above the other, from word x of row y down.
+// Puts ghost cells beside the board's left and right edges. A strip starts with word x of a row.
 template <int rows>
-__device__ void load_strip(Quad (&strip)[rows], const Word* board, Layout layout, int x, int y) {
+__device__ void add_ghosts(Quad (&strip)[rows], const Word* board, Layout layout, int x, int y) {
+  const int last = layout.words - 1 - x;  // Which word of the quad the board ends in.
+  if (x >= 0 && (last < -1 || last >= words_per_quad)) return;
+  const int overhang = layout.words * cells_per_word - layout.width;
+  Word leftmost[rows];
+  Word rightmost[rows];
+#pragma unroll  // All loads come first, so that they wait together.
+  for (int r = 0; r < rows; ++r) {
+    const Word* row = board + layout.source_of_row(y + r);
+    leftmost[r] = row[1];
+    rightmost[r] =
+        __funnelshift_l(row[layout.last_two_words[0]], row[layout.last_two_words[1]], overhang);
+  }
 #pragma unroll
   for (int r = 0; r < rows; ++r) {
-    const auto* halves = reinterpret_cast<const uint2*>(board + layout.source_of_row(y + r) + x);
-    const uint2 loaded[] = {halves[0], halves[1]};
-    strip[r] = Quad{{loaded[0].x, loaded[0].y, loaded[1].x, loaded[1].y}};
-  }
-  // The ghost columns have a loop of their own, so that no load above waits behind a branch.
-  const int last = layout.words;
-  if (x == 0 || (x + words_per_quad > last && x <= last + 1)) {
+    const Word left = layout.wraps ? rightmost[r] : __brev(leftmost[r]) >> 1;
+    const Word right = layout.wraps ? leftmost[r] : __brev(rightmost[r]) << 1;
+    const Word ending = __funnelshift_r(rightmost[r], right, overhang);
+    Word* word = strip[r].word;
+    if (x < 0) word[0] = left;
 #pragma unroll
-    for (int r = 0; r < rows; ++r) {
-      const Word* row = board + layout.source_of_row(y + r);
-      const Word leftmost = row[1];
-      const Word rightmost = __funnelshift_l(row[last - 1], row[last], layout.overhang());
-      const Word ghosts = layout.wraps ? leftmost : __brev(rightmost) << 1;
-      if (x == 0) strip[r].word[0] = layout.wraps ? rightmost : __brev(leftmost) >> 1;
-#pragma unroll
-      for (int k = 0; k < words_per_quad; ++k) {
-        if (x + k == last) strip[r].word[k] |= __funnelshift_r(0, ghosts, layout.overhang());
-        if (x + k == last + 1) strip[r].word[k] = ghosts >> layout.overhang();
-      }
+    for (int k = 0; k < words_per_quad; ++k) {
+      word[k] = k == last + 1 ? right >> overhang : word[k];
+      word[k] = k == last ? ending : word[k];
     }
   }
+}
+
+// A thread holds a strip: `rows` quads, one above the other, from row y down.
+template <int rows>
+__device__ void load_strip(Quad (&strip)[rows], const Word* board, Layout layout, int column,
+                           int y) {
+  const int offset = words_per_quad * static_cast<int>(threadIdx.x);
+  const Word* own = board + layout.start_of(column) + offset;
+  const Word* first = own;
+  const Word* last = own + 3;
+  // The halo at each side comes from the next column of tiles.
+  if (offset == 0 && column > 0) first = board + layout.start_of(column - 1) + layout.inner_words();
+  if (threadIdx.x == blockDim.x - 1 && column + 1 < layout.columns) {
+    last = board + layout.start_of(column + 1) + 1;
+  }
+#pragma unroll
+  for (int r = 0; r < rows; ++r) {
+    const std::size_t row = layout.source_of_row(y + r);
+    strip[r] = Quad{{first[row], own[row + 1], own[row + 2], last[row]}};
+  }
+  add_ghosts(strip, board, layout, column * layout.inner_words() + offset - 1, y);
 #pragma unroll
   for (int r = 0; r < rows; ++r) strip[r] = dealt(strip[r]);
 }
 
-// Stores what is neither halo nor ghost.
+// Stores the rows that are neither halo nor ghosts.
 template <int rows>
-__device__ void store_strip(const Quad (&strip)[rows], Word* board, Layout layout, int x, int y) {
-  const int first_word = threadIdx.x == 0 ? 1 : 0;
-  const int last_word = min(threadIdx.x == blockDim.x - 1 ? 2 : 3, layout.words - x);
+__device__ void store_strip(const Quad (&strip)[rows], Word* board, Layout layout, int column,
+                            int y) {
+  Quad* own = reinterpret_cast<Quad*>(board + layout.start_of(column)) + threadIdx.x;
   const int first_row = halo - static_cast<int>(threadIdx.y) * rows;
   const int inner_rows = static_cast<int>(blockDim.y) * rows - 2 * halo;
   const int end_row = min(first_row + inner_rows, layout.height - y);
 #pragma unroll
   for (int r = 0; r < rows; ++r) {
     const Quad quad = collected(strip[r]);
-    const std::ptrdiff_t start = std::ptrdiff_t{y + r} * layout.pitch + x;
-#pragma unroll
-    for (int k = 0; k < words_per_quad; ++k) {
-      const Word on_board = ~Word{0} >> (x + k == layout.words ? layout.overhang() : 0);
-      const bool is_inner = r >= first_row && r < end_row && k >= first_word && k <= last_word;
-      if (is_inner) board[start + k] = quad.word[k] & on_board;
-    }
+    if (r >= first_row && r < end_row) own[std::ptrdiff_t{y + r} * blockDim.x] = quad;
   }
 }
 
@@ -225,29 +255,38 @@ struct Seam {
 template <int rows>
 __device__ void step(Quad (&strip)[rows], Seam& tops, Seam& bottoms) {
   const unsigned me = threadIdx.y * blockDim.x + threadIdx.x;
-  const RowSum top = sum_across(strip[0]);
   const RowSum bottom = sum_across(strip[rows - 1]);
-  tops.put(me, top);
+  RowSum first{};
+  RowSum second = sum_across(strip[0]);
+  tops.put(me, second);
   bottoms.put(me, bottom);
-  __syncthreads();
-  const RowSum below = tops.get(threadIdx.y == blockDim.y - 1 ? me : me + blockDim.x);
-  RowSum first = bottoms.get(threadIdx.y == 0 ? me : me - blockDim.x);
-  RowSum second = top;
+
+  // The top and bottom rows wait until last, so that the seams travel while the others are done.
+  PairSum top_pair[words_per_quad];
+  RowSum above{};
 #pragma unroll
   for (int r = 0; r < rows; r += 2) {
     const RowSum third = r + 2 == rows ? bottom : sum_across(strip[r + 1]);
-    const RowSum fourth = r + 2 == rows ? below : sum_across(strip[(r + 2) % rows]);
+    RowSum fourth;
+    if (r + 2 < rows) {
+      fourth = sum_across(strip[r + 2]);
+    } else {
+      __syncthreads();
+      above = bottoms.get(threadIdx.y == 0 ? me : me - blockDim.x);
+      fourth = tops.get(threadIdx.y == blockDim.y - 1 ? me : me + blockDim.x);
+    }
 #pragma unroll
     for (int k = 0; k < words_per_quad; ++k) {
       const PairSum pair = add_pair(second, third, k);
-      Word& upper = strip[r].word[k];
-      Word& lower = strip[r + 1].word[k];
-      upper = next_word(upper, pair, first.ones.word[k], first.twos.word[k]);
-      lower = next_word(lower, pair, fourth.ones.word[k], fourth.twos.word[k]);
+      if (r == 0) top_pair[k] = pair;
+      if (r > 0) advance_word(strip[r], pair, first, k);
+      advance_word(strip[r + 1], pair, fourth, k);
     }
     first = third;
     second = fourth;
   }
+#pragma unroll
+  for (int k = 0; k < words_per_quad; ++k) advance_word(strip[0], top_pair[k], above, k);
 }
 
 // One round of one tile: load, run the generations, store. The whole block must call it.
@@ -257,15 +296,18 @@ __device__ void advance_tile(const Word* current, Word* next, Layout layout, int
   // With two sets in turn, a generation needs only one barrier.
   __shared__ Seam tops[2];
   __shared__ Seam bottoms[2];
-  const int x = static_cast<int>(tile % layout.tiles_across * (words_per_quad * blockDim.x - 2) +
-                                 words_per_quad * threadIdx.x);
-  const int y = static_cast<int>(tile / layout.tiles_across * (rows * blockDim.y - 2 * halo) +
+  const int column = tile % layout.columns;
+  const int y = static_cast<int>(tile / layout.columns * (rows * blockDim.y - 2 * halo) +
                                  rows * threadIdx.y - halo);
   Quad strip[rows];
-  load_strip(strip, current, layout, x, y);
+  load_strip(strip, current, layout, column, y);
 #pragma unroll 1
-  for (int turn = 0; turn < generations; ++turn) step(strip, tops[turn % 2], bottoms[turn % 2]);
-  store_strip(strip, next, layout, x, y);
+  for (; generations > 1; generations -= 2) {
+    step(strip, tops[0], bottoms[0]);
+    step(strip, tops[1], bottoms[1]);
+  }
+  if (generations == 1) step(strip, tops[0], bottoms[0]);
+  store_strip(strip, next, layout, column, y);
   __syncthreads();  // The block may go on to another tile, with the same seams.
 }
 
@@ -289,21 +331,23 @@ int device_attribute(cudaDeviceAttr attribute) {
 
 Layout layout_for(const life::Config& config, Shape shape) {
   const int words = divide_rounding_up(config.width, cells_per_word);
-  const int inner_words = words_per_quad * shape.threads_across - 2;
-  const int across = divide_rounding_up(words, inner_words);
+  const int pitch = words_per_quad * shape.threads_across;
+  const int across = divide_rounding_up(words, pitch - 2);
   const int down = divide_rounding_up(config.height, shape.threads_down * shape.rows - 2 * halo);
   const bool wraps = config.edges == life::Edges::wrap;
-  return {config.width, config.height, wraps, words, across * inner_words + 2,
-          across,       across * down};
+  Layout layout{config.width, config.height, wraps, words, pitch, across, across * down, {}};
+  layout.last_two_words[0] = layout.place_of(std::max(words - 2, 0));
+  layout.last_two_words[1] = layout.place_of(words - 1);
+  return layout;
 }
 
-// A model of one generation: a fixed latency, and then each of an SM's four schedulers runs its
-// share of the warps.
+// A model of one generation, fitted to an H100. The warps queue at the barrier, each walks down its
+// rows, and each of an SM's four schedulers issues for its share of them.
 int cycles_for_a_tile(int warps, int rows) {
-  constexpr int latency = 200;
-  constexpr int cycles_per_row = 62;
-  constexpr int cycles_per_seam = 30;
-  return latency + warps + divide_rounding_up(warps, 4) * (cycles_per_row * rows + cycles_per_seam);
+  constexpr int per_warp = 25;
+  constexpr int latency_per_row = 50;
+  constexpr int issue_per_row = 55;
+  return per_warp * warps + rows * (latency_per_row + issue_per_row * divide_rounding_up(warps, 4));
 }
 
 // Small tiles are mostly halo, and large ones leave SMs idle. This tries every shape in the model.
@@ -311,7 +355,7 @@ Shape best_shape(const life::Config& config) {
   const int sm_count = device_attribute(cudaDevAttrMultiProcessorCount);
   Shape best{};
   std::int64_t least = std::numeric_limits<std::int64_t>::max();
-  for (const int rows : {2, 4, 6, 10, 14, 20}) {
+  for (const int rows : {2, 4, 6, 8, 10, 14}) {
     for (int across = warp_size / 2; across >= 1; across /= 2) {
       for (int warps = 1; warps <= most_threads / warp_size; ++warps) {
         const Shape shape{across, warps * warp_size / across, rows};
@@ -374,7 +418,7 @@ Owned<cudaStream_t> create_stream() {
 }
 
 Owned<Word*> allocate_board(Layout layout) {
-  const std::size_t bytes = sizeof(Word) * layout.pitch * (layout.height + std::size_t{1});
+  const std::size_t bytes = sizeof(Word) * layout.size();
   Word* words = nullptr;
   CUDA_CHECK(cudaMalloc(&words, bytes));
   Owned<Word*> board(words);
@@ -389,33 +433,41 @@ class TiledLife : public life::Simulation {
       : layout_(layout_for(config, shape)), block_(shape.threads_across, shape.threads_down) {}
 
   void load(const life::Board& board) override {
-    CUDA_CHECK(cudaMemcpy2D(current() + 1, sizeof(Word) * layout_.pitch, board.row(0),
-                            host_pitch(board), sizeof(Word) * layout_.words, layout_.height,
-                            cudaMemcpyHostToDevice));
+    std::vector<Word> columns(layout_.size());
+    for_each_piece(board, [&](std::size_t in_board, std::size_t in_columns, std::size_t bytes) {
+      std::memcpy(&columns[in_columns], reinterpret_cast<const Word*>(board.row(0)) + in_board,
+                  bytes);
+    });
+    CUDA_CHECK(cudaMemcpy(current(), columns.data(), sizeof(Word) * columns.size(),
+                          cudaMemcpyHostToDevice));
     CUDA_CHECK(cudaDeviceSynchronize());
   }
 
   void store(life::Board& board) override {
-    CUDA_CHECK(cudaMemcpy2D(board.row(0), host_pitch(board), current() + 1,
-                            sizeof(Word) * layout_.pitch, sizeof(Word) * layout_.words,
-                            layout_.height, cudaMemcpyDeviceToHost));
+    std::vector<Word> columns(layout_.size());
+    CUDA_CHECK(cudaMemcpy(columns.data(), current(), sizeof(Word) * columns.size(),
+                          cudaMemcpyDeviceToHost));
+    for_each_piece(board, [&](std::size_t in_board, std::size_t in_columns, std::size_t bytes) {
+      std::memcpy(reinterpret_cast<Word*>(board.row(0)) + in_board, &columns[in_columns], bytes);
+    });
+    board.clear_padding();
   }
 
   void advance(int generations) override {
-    // TODO 2c (1 to 4 lines): where the device can launch cooperatively, let your persistent kernel
-    // run all the generations.
-    // BEGIN SOLUTION
-    if (can_cooperate_) {
-      launch_persistently(generations);
-      generations = 0;
-    }
-    // END SOLUTION
     // TODO 1b (about 5 lines): replay your graph for as many of the generations as it can take.
     // BEGIN SOLUTION
     const int per_graph = rounds_per_graph * per_round_;
     for (; generations >= per_graph; generations -= per_graph) {
       if (!graphs_[front_]) graphs_[front_] = capture_rounds();
       CUDA_CHECK(cudaGraphLaunch(graphs_[front_].get(), stream_.get()));
+    }
+    // END SOLUTION
+    // TODO 2c (1 to 4 lines): where the device can launch cooperatively, let your persistent kernel
+    // run all the generations that are left.
+    // BEGIN SOLUTION
+    if (can_cooperate_) {
+      launch_persistently(generations);
+      generations = 0;
     }
     // END SOLUTION
     for (; generations > 0; generations -= per_round_) {
@@ -425,8 +477,18 @@ class TiledLife : public life::Simulation {
   }
 
  private:
-  static std::size_t host_pitch(const life::Board& board) {
-    return sizeof(life::Board::Word) * board.words_per_row();
+  // A piece is the part of a row that lies in one column of tiles. Its places count words.
+  template <typename Copy>
+  void for_each_piece(const life::Board& board, const Copy& copy) const {
+    const std::size_t board_pitch =
+        board.words_per_row() * sizeof(life::Board::Word) / sizeof(Word);
+    for (int x = 0; x < layout_.words; x += layout_.inner_words()) {
+      const std::size_t start = layout_.place_of(x);
+      const std::size_t bytes = sizeof(Word) * std::min(layout_.inner_words(), layout_.words - x);
+      for (std::size_t y = 0; y < static_cast<std::size_t>(layout_.height); ++y) {
+        copy(y * board_pitch + x, start + y * layout_.pitch, bytes);
+      }
+    }
   }
 
   Word* current() const { return boards_[front_].get(); }
@@ -450,7 +512,7 @@ class TiledLife : public life::Simulation {
   // TODO 1a (about 15 lines): capture several rounds as a graph, and keep it for later calls.
   // BEGIN SOLUTION
   // An even number, so that a replay ends in the board that it started from.
-  static constexpr int rounds_per_graph = 8;
+  static constexpr int rounds_per_graph = 16;
   // A graph keeps the pointers that it was captured with, and either board may be in front.
   Owned<cudaGraphExec_t> graphs_[2];
 
@@ -500,8 +562,8 @@ std::unique_ptr<life::Simulation> make_simulation(const life::Config& config) {
     case 2: return std::make_unique<TiledLife<2>>(config, shape);
     case 4: return std::make_unique<TiledLife<4>>(config, shape);
     case 6: return std::make_unique<TiledLife<6>>(config, shape);
+    case 8: return std::make_unique<TiledLife<8>>(config, shape);
     case 10: return std::make_unique<TiledLife<10>>(config, shape);
-    case 14: return std::make_unique<TiledLife<14>>(config, shape);
-    default: return std::make_unique<TiledLife<20>>(config, shape);
+    default: return std::make_unique<TiledLife<14>>(config, shape);
   }
 }

@@ -1,6 +1,6 @@
-"""Times both record kernels at many sizes on this machine's GPU, and prints JSON.
+"""Times both record kernels at many sizes on this machine's GPU, for the docs.
 
-From the top of the course: python3 -m tests.benchmarks.record_sizes
+From the top of the course: python3 -m tests.benchmarks.record_sizes, then python3 -m tests.figures
 """
 
 import json
@@ -15,9 +15,12 @@ from grading.lessons.manifest import find_lesson, load_course
 from grading.lessons.starter import read_source
 from grading.system import paths
 from grading.system.cores import usable_cores
+from grading.system.files import write_atomically
 
+RECORDING = paths.ROOT / "docs/h100-sizes.json"
 GENERATIONS = 1024
-SIDES = (256, 512, 1024, 1536, 2048, 3000, 4096, 5000, 6144, 8192, 10000, 12288, 16384, 65536)
+SIDES = (256, 512, 1024, 1300, 1536, 2048, 2500, 3000, 4096, 5000, 6144, 8192, 9000, 10000, 12288)
+SIDES += (16384, 30000, 65536)
 OBLONGS = ((1920, 1080), (32768, 512), (512, 32768), (7680, 4320), (65536, 2048), (2048, 65536))
 BOARDS = [*((side, side) for side in SIDES), *OBLONGS]
 FOR_EXPERIMENTS = [(1024, 1024), (4096, 4096)]
@@ -31,7 +34,7 @@ def versions():
     large, small = (find_lesson(course, number).solution_file for number in ("14", "14b"))
     source = read_source(small)
     yield "14", "solution", read_source(large), BOARDS
-    yield "14b", "solution", source, BOARDS
+    yield "14b", "solution", source, [one for one in BOARDS if one[0] * one[1] <= 16384**2]
     for edit in read_edits(small.with_name("experiments.edits")):
         yield "14b", edit.name, edit.apply(source), FOR_EXPERIMENTS
 
@@ -68,4 +71,5 @@ def record(folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        print(json.dumps(record(Path(scratch))).replace(' {"lesson"', '\n{"lesson"'))
+        text = json.dumps(record(Path(scratch))).replace(' {"lesson"', '\n{"lesson"')
+    write_atomically(RECORDING, f"{text}\n".encode())

@@ -35,7 +35,7 @@ if __name__ == "__main__":
         first,
         bench(f"{BITS} --lessons 12-14 --size 16384x16384"),
         bench(f"{BITS} --lessons 14 --size 65536x65536"),
-        *(bench(f"--generations 1024 --lessons 14 --size {side}x{side}") for side in (4096, 1024)),
+        bench("--lessons 13,14,14b --runs 101"),
     ]
     for row in (row for run in runs for row in run["rows"] if "(solution)" not in row["label"]):
         row["timeline"] = None  # They are most of the file.

@@ -13,6 +13,7 @@ from grading.lessons.manifest import Lesson, load_course
 from grading.lessons.starter import read_source
 from grading.system import paths
 from grading.toolchain.harness import built_harness
+from grading.toolchain.mpi import find_mpi
 from grading.toolchain.ptx import has_nvcc
 from grading.verdicts.check import CheckOptions, check_lesson
 
@@ -63,15 +64,17 @@ def known(kind):
     return [*_read(kind), *(one for one in guards if one.edit.fields["is"] == wanted)]
 
 
-def skip_without_nvcc(lesson):
+def skip_without_its_tools(lesson):
     if lesson.needs_nvcc and not (built_harness().use_nvcc and has_nvcc()):
         raise unittest.SkipTest("there is no nvcc")
+    if lesson.needs_mpi and find_mpi() is None:
+        raise unittest.SkipTest("there is no MPI")
 
 
 def grade(lesson, text, **options):
     """Grades the text as that lesson's file, which feedback calls `answer`."""
     harness = built_harness()
-    skip_without_nvcc(lesson)
+    skip_without_its_tools(lesson)
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, lesson.file)
         source.write_bytes(text.encode())

@@ -9,7 +9,7 @@ import textwrap
 import unittest
 import unittest.mock
 
-from answers import grade, skip_without_nvcc
+from answers import grade, skip_without_its_tools
 from class_support import (
     FolderTest,
     GradingTest,
@@ -110,7 +110,7 @@ class Answers(unittest.TestCase):
 class Commands(GradingTest):
     def setUp(self):
         super().setUp()
-        skip_without_nvcc(real_lesson(16))
+        skip_without_its_tools(real_lesson(16))
 
     def test_bench_estimates_and_says_so(self):
         words = ("--solution", "--lessons", "16", "--size", "512x512")

@@ -4,7 +4,7 @@ import itertools
 import re
 import unittest
 
-from answers import for_each, grade, skip_without_nvcc
+from answers import for_each, grade, skip_without_its_tools
 
 from grading.lessons.manifest import load_course, load_lessons
 from grading.lessons.starter import BEGIN, END, STARTER, read_source, starter_text
@@ -40,6 +40,10 @@ def solved_through(solution, last_todo):
     return "\n".join(lines)
 
 
+def is_warm_up(lesson):
+    return lesson.kind == "program" and not lesson.needs_mpi
+
+
 def each_lesson(lessons=WITH_EXTRAS):
     return for_each(lessons, lambda lesson: lesson.number)
 
@@ -52,7 +56,7 @@ class Starters(unittest.TestCase):
         self.assertRegex(report.full_report(lesson, untouched), r"\A.*TODO 1 at answer:\d+\Z")
 
         cuda = find_cuda_tools(built_harness())
-        begun = "int main() {}\n" if lesson.kind == "program" else "// Begun.\n"
+        begun = "int main() {}\n" if is_warm_up(lesson) else "// Begun.\n"
         commented = grade(lesson, starter_text(lesson) + begun, cuda=cuda)
         self.assertEqual((commented.status, commented.points), (Status.FAILED, 0))
         self.assertEqual(commented.notes, [], "a starter compiles without a warning")
@@ -60,7 +64,7 @@ class Starters(unittest.TestCase):
 
 
 # A warm-up's TODOs add to one main(), so its solution has no part for each.
-@each_lesson([lesson for lesson in WITH_EXTRAS if lesson.kind != "program"])
+@each_lesson([lesson for lesson in WITH_EXTRAS if not is_warm_up(lesson)])
 class EachTodoShowsProgress(unittest.TestCase):
     def check(self, lesson):
         solution = read_source(lesson.solution_file)
@@ -87,7 +91,7 @@ class EachTodoShowsProgress(unittest.TestCase):
 @each_lesson()
 class Solutions(unittest.TestCase):
     def check(self, lesson):
-        skip_without_nvcc(lesson)
+        skip_without_its_tools(lesson)
         harness = built_harness()
         options = CheckOptions(work_dir(lesson, "solution"), 2**64 - 1, find_cuda_tools(harness))
         result = check_lesson(harness, lesson, lesson.solution_file, options)

@@ -175,7 +175,10 @@ class TunedPathTest(LifeTestCase):
             ):
                 cli.main(["run", "--generations=1", *options])
             sources = [call.args[2].source for call in build.mock_calls]
-            self.assertEqual(sources, [paths.SOLUTIONS / "14-the-record/life.cu"] * built)
+            tuned = ("14-the-record", "14b-launch-overhead")
+            self.assertCountEqual(
+                sources, [paths.SOLUTIONS / name / "life.cu" for name in tuned] * built
+            )
 
 
 class RefusalTest(LifeTestCase):

@@ -3,23 +3,31 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <cstdlib>
+#include <exception>
 #include <limits>
 #include <memory>
 #include <stdexcept>
+#include <thread>
 #include <utility>
 
 #include "app/engine.hpp"
 #include "app/memory.hpp"
 #include "app/option_values.hpp"
 #include "app/run/filming.hpp"
+#include "app/run/ranks.hpp"
+#include "app/run/stepper.hpp"
+#include "app/run/strip.hpp"
 #include "app/terminal.hpp"
 #include "app/world.hpp"
 #include "life/part_two.hpp"
+#include "worker/protocol.hpp"
 
 namespace life::app {
 namespace {
 
-using namespace std::chrono_literals;
+// On an H100, lesson 14b's kernel is the faster below this, and lesson 14's above.
+constexpr std::int64_t most_cells_of_a_small_board = 85'000'000;
 
 struct RunChoices {
   WorldChoices world;
@@ -30,49 +38,6 @@ struct RunChoices {
   std::optional<std::filesystem::path> output;
 };
 
-// Advances a simulation, times it and shows how far it is.
-class Stepper {
- public:
-  Stepper(Simulation& simulation, std::int64_t generations, StatusLine& status)
-      : simulation_(simulation), generations_(generations), status_(status) {}
-
-  std::chrono::nanoseconds time_spent() const { return time_spent_; }
-
-  void advance_to(std::int64_t target) {
-    while (generation_ < target) {
-      const int stride = static_cast<int>(std::min<std::int64_t>(stride_, target - generation_));
-      const auto started = std::chrono::steady_clock::now();
-      simulation_.advance(stride);
-      const auto took = std::chrono::steady_clock::now() - started;
-      time_spent_ += took;
-      generation_ += stride;
-      status_.set_generation(generation_, generations_);
-      // An engine is fastest in long strides, and the bar moves only between them.
-      if (stride == stride_ && took < 100ms) {
-        const std::int64_t longer = std::int64_t{stride_} * (took < 10ms ? 16 : 2);
-        stride_ = static_cast<int>(std::min(longer, longest_stride));
-      }
-    }
-  }
-
- private:
-  static constexpr std::int64_t longest_stride = 1 << 30;
-
-  Simulation& simulation_;
-  std::int64_t generations_;
-  StatusLine& status_;
-  int stride_ = 1;
-  std::int64_t generation_ = 0;
-  std::chrono::nanoseconds time_spent_{};
-};
-
-std::vector<std::uint8_t> heat_map_of(Simulation& simulation, const Board& board,
-                                      const image::View& view) {
-  if (!view.is_counted_by_engine) return {};
-  const std::uint8_t* counts = dynamic_cast<AnalysedSimulation&>(simulation).heat_map();
-  return {counts, counts + board.cell_count()};
-}
-
 std::string describe_census(const Census& census) {
   std::string line = "its census: population " + std::to_string(census.population) +
                      "; cells with 0 to 8 live neighbours:";
@@ -80,98 +45,218 @@ std::string describe_census(const Census& census) {
   return line;
 }
 
-// Leaves the last generation in world.board, and returns the time spent on stepping alone.
-std::chrono::nanoseconds simulate(Simulation& simulation, World& world, std::int64_t generations,
-                                  const std::optional<Film>& film,
-                                  std::optional<image::Recorder>& recorder, StatusLine& status) {
-  simulation.load(world.board);
-  Stepper stepper(simulation, generations, status);
-  if (film && recorder) {
-    for (int frame = 0; frame < film->frame_count; ++frame) {
-      stepper.advance_to(frame * film->every);
-      simulation.store(world.board);
-      recorder->add(world.board, heat_map_of(simulation, world.board, film->view));
-    }
-    recorder->finish();
-  }
-  stepper.advance_to(generations);
-  simulation.store(world.board);
-  return stepper.time_spent();
-}
-
-std::string describe_run(const Engine& engine, std::int64_t generations,
+std::string describe_run(const Engine& engine, int ranks, std::int64_t generations,
                          std::chrono::nanoseconds time) {
   std::string ran = "ran " + engine.description();
+  if (ranks > 1) ran += " with " + std::to_string(ranks) + " ranks";
   if (generations == 0) return ran;
   if (engine.is_emulated()) return ran + " (not timed: only a GPU can tell its speed)";
   return ran + " in " + duration_text(time) + ", " +
          duration_text(std::chrono::duration<double>(time) / generations) + " per generation";
 }
 
-struct Started {
-  const Engine* engine;
-  std::unique_ptr<Simulation> simulation;
-};
+int cores_for_one_of(const Ranks& ranks) {
+  const int share = static_cast<int>(std::thread::hardware_concurrency()) / ranks.count_on_machine;
+  return ranks.count == 1 ? usable_cores() : std::clamp(share, 1, usable_cores());
+}
 
-// The GPU is only a faster way to the same board, so a world that it cannot take runs on the CPU.
-Started start_engine(const Engines& engines, const RunChoices& choices, const World& world) {
-  if (engines.tuned && !choices.engine.lesson && !choices.cpu_only && world.rule == conway) {
-    const Engine& tuned = engines.all[*engines.tuned];
+// One rank's part in a run. Rank 0 writes all files and all output.
+class Run {
+ public:
+  // All that can go wrong with the user's choices does so here, where no rank waits for another.
+  Run(const RunChoices& choices, WorldPlan plan, Ranks& ranks)
+      : choices_(choices),
+        ranks_(ranks),
+        engines_(find_engines(choices.engine, cores_for_one_of(ranks))),
+        engine_(&engines_.all[engines_.chosen]),
+        division_{plan.config(), ranks.count},
+        rule_(plan.rule()),
+        film_(plan_film(choices.film, plan.size(), plan.edges(), choices.generations)) {
+    if (engine_->analyses && is_shared()) {
+      throw std::runtime_error(engine_->label + " takes a census of the whole board, in one rank");
+    }
+    status_->set_generation(0, choices.generations);
+    if (film_) film_->view.is_counted_by_engine = film_->view.heat_map && engine_->analyses;
+    const Rows held = division_.held_rows(ranks.rank);
+    require_room({plan.size().width, held.count});
+    warnings_ = plan.warnings();
+    World world = std::move(plan).build(held);
+    start_engine(world);
+    strip_.emplace(ranks, division_, std::move(world.board), *simulation_);
+  }
+
+  void open_files() {
+    if (ranks_.rank != 0) return;
+    // The folder of frames first, since the other files may be meant to go in it.
+    if (film_) recorder_.emplace(start_recording(choices_.film, film_as_recorded(*film_)));
+    if (choices_.output) output_.emplace(*choices_.output);
+    for (const std::string& warning : warnings_) print_warning(warning);
+    if (const auto warning = output_ ? output_->warning_for(division_.board, rule_) : std::nullopt)
+      print_warning(*warning);
+  }
+
+  void play() {
+    Stepper stepper(*strip_, choices_.generations, *status_);
+    for (int frame = 0; film_ && frame < film_->frame_count; ++frame) {
+      stepper.advance_to(frame * film_->every);
+      record_frame(film_->view);
+    }
+    if (recorder_) recorder_->finish();
+    stepper.advance_to(choices_.generations);
+    strip_->fetch();
+    std::optional<Census> census;
+    if (engine_->analyses) census = dynamic_cast<AnalysedSimulation&>(*simulation_).census();
+    status_->set("writing the board");
+    if (choices_.output) save_board();
+    const std::int64_t population = strip_->population();
+    status_.reset();
+    strip_.reset();
+    simulation_.reset();  // A lesson may have last words, and the population must be the last line.
+    if (ranks_.rank == 0) report(stepper.time_spent(), census, population);
+  }
+
+ private:
+  bool is_shared() const { return ranks_.count > 1; }
+
+  // Of a shared board, only the rows in the picture come together.
+  Film film_as_recorded(Film film) const {
+    if (is_shared()) film.view.cells.y = 1;
+    return film;
+  }
+
+  void require_room(Size held) const {
+    const Size whole{division_.board.width, division_.board.height};
+    const double bytes = engine_->bytes_needed(held);
+    if (is_shared() || !film_) require_memory(bytes, whole, ranks_.count_on_machine);
+    if (!film_ || ranks_.rank != 0) return;
+    const Size drawn = is_shared() ? Size{whole.width, film_->view.cells.height + 2} : whole;
+    const double gathered = is_shared() ? static_cast<double>(drawn.area()) / 8 : 0;
+    const auto recorded = static_cast<double>(image::Recorder::bytes_needed(drawn, film_->view));
     try {
-      return {&tuned, tuned.start(world.config(), world.rule, /*stop=*/{})};
+      require_memory(bytes + gathered + recorded, whole);
     } catch (const std::runtime_error& error) {
-      const std::string reason = error.what();
-      print_warning(reason.substr(0, reason.rfind("; see ./course check")) + "; using the CPU");
+      if (!is_shared()) throw;
+      throw std::runtime_error(std::string(error.what()) + "; --crop can draw fewer rows");
     }
   }
-  const Engine& chosen = engines.all[engines.chosen];
-  return {&chosen, chosen.start(world.config(), world.rule, /*stop=*/{})};
+
+  // The GPU is only a faster way to the same board, so a world that it cannot take runs on the CPU.
+  void start_engine(const World& world) {
+    // The kernel for small boards cannot trade a halo without moving all its cells.
+    const bool is_small = world.size().area() <= most_cells_of_a_small_board && !is_shared();
+    const auto tuned = is_small && engines_.tuned_for_small_boards ? engines_.tuned_for_small_boards
+                                                                   : engines_.tuned;
+    if (tuned && !choices_.engine.lesson && !choices_.cpu_only && world.rule == conway) {
+      try {
+        simulation_ = engines_.all[*tuned].start(world.config(), world.rule, /*stop=*/{});
+        engine_ = &engines_.all[*tuned];
+        return;
+      } catch (const std::runtime_error& error) {
+        const std::string reason = error.what();
+        print_warning(reason.substr(0, reason.rfind("; see ./course check")) + "; using the CPU");
+      }
+    }
+    simulation_ = engine_->start(world.config(), world.rule, /*stop=*/{});
+  }
+
+  void record_frame(const image::View& view) {
+    strip_->fetch();
+    if (is_shared()) {
+      const Board drawn = strip_->gather_with_border({view.cells.y, view.cells.height});
+      if (recorder_) recorder_->add(drawn);
+    } else if (view.is_counted_by_engine) {
+      const std::uint8_t* counts = dynamic_cast<AnalysedSimulation&>(*simulation_).heat_map();
+      recorder_->add(strip_->held(), {counts, counts + strip_->held().cell_count()});
+    } else {
+      recorder_->add(strip_->held());
+    }
+  }
+
+  void save_board() {
+    const auto send_all = [&](const patterns::RowSink& sink) {
+      strip_->send_to_first_rank({0, division_.board.height}, sink);
+    };
+    output_ ? output_->save(send_all, division_.board, rule_) : send_all({});
+  }
+
+  void report(std::chrono::nanoseconds time, const std::optional<Census>& census,
+              std::int64_t population) const {
+    std::printf("board %s\n", describe(division_.board, rule_).c_str());
+    std::puts(describe_run(*engine_, ranks_.count, choices_.generations, time).c_str());
+    if (census) std::puts(describe_census(*census).c_str());
+    if (film_) std::puts(describe_result(choices_.film, *film_).c_str());
+    if (choices_.output) std::printf("wrote the board to %s\n", choices_.output->c_str());
+    std::puts(closing_line(choices_.generations, population).c_str());
+  }
+
+  const RunChoices& choices_;
+  Ranks& ranks_;
+  Engines engines_;
+  const Engine* engine_;
+  Division division_;
+  Rule rule_;
+  std::optional<Film> film_;
+  std::vector<std::string> warnings_;
+  std::unique_ptr<StatusLine> status_ = std::make_unique<StatusLine>(ranks_.rank == 0);
+  std::unique_ptr<Simulation> simulation_;
+  std::optional<Strip> strip_;
+  std::optional<image::Recorder> recorder_;
+  std::optional<WorldFile> output_;
+};
+
+// Returns whether it worked on every rank. If not, the first that failed throws its error, so that
+// it is shown once.
+template <typename Step>
+bool works_everywhere(Ranks& ranks, const Step& step) {
+  std::exception_ptr error;
+  try {
+    step();
+  } catch (const std::exception&) {
+    error = std::current_exception();
+  }
+  const std::vector<std::string> outcomes = ranks.pool(error ? "failed" : "");
+  const auto first = std::ranges::find(outcomes, "failed");
+  if (first - outcomes.begin() == ranks.rank) std::rethrow_exception(error);
+  return first == outcomes.end();
+}
+
+void run_on(Ranks& ranks, const RunChoices& choices, WorldPlan plan) {
+  std::optional<Run> run;
+  if (!works_everywhere(ranks, [&] { run.emplace(choices, std::move(plan), ranks); })) return;
+  if (!works_everywhere(ranks, [&] { run->open_files(); })) return;
+  try {
+    run->play();
+  } catch (const std::exception& error) {
+    if (ranks.count == 1) throw;
+    run.reset();  // This removes unfinished files.
+    print_problem("rank " + std::to_string(ranks.rank) + ": " + error.what());
+    ranks.abort();
+  }
 }
 
 int run(const RunChoices& choices) {
-  if (choices.cpu_only && choices.engine.lesson)
-    throw std::runtime_error("--cpu and --lesson cannot be used together");
-  if (choices.engine.solution && !choices.engine.lesson)
-    throw std::runtime_error("--solution needs --lesson");
-  const Engines engines = find_engines(choices.engine);
-  const Engine& engine = engines.all[engines.chosen];
-  auto status = std::make_unique<StatusLine>();
-  status->set_generation(0, choices.generations);
-  WorldPlan plan(choices.world);
-  std::optional<Film> film =
-      plan_film(choices.film, plan.size(), plan.edges(), choices.generations);
-  if (film) film->view.is_counted_by_engine = film->view.heat_map && engine.analyses;
-  const std::uint64_t film_bytes =
-      film ? image::Recorder::bytes_needed(plan.size(), film->view) : 0;
-  require_memory(engine.bytes_needed(plan.size()) + static_cast<double>(film_bytes), plan.size());
-  const std::vector<std::string> warnings = plan.warnings();
-  World world = std::move(plan).build();
-  auto [running, simulation] = start_engine(engines, choices, world);
+  const std::unique_ptr<Ranks> ranks = join_ranks();
+  std::optional<WorldPlan> plan;
+  const auto make_plan = [&] {
+    if (choices.cpu_only && choices.engine.lesson)
+      throw std::runtime_error("--cpu and --lesson cannot be used together");
+    if (choices.engine.solution && !choices.engine.lesson)
+      throw std::runtime_error("--solution needs --lesson");
+    StatusLine status(ranks->rank == 0);
+    status.set_generation(0, choices.generations);
+    plan.emplace(choices.world);
+  };
+  if (!works_everywhere(*ranks, make_plan)) return 0;
 
-  // The folder of frames first, since the other files may be meant to go in it.
-  std::optional<image::Recorder> recorder;
-  if (film) recorder.emplace(start_recording(choices.film, *film));
-  std::optional<WorldFile> output;
-  if (choices.output) output.emplace(*choices.output);
-
-  for (const std::string& warning : warnings) print_warning(warning);
-  if (const auto warning = output ? output->warning_for(world) : std::nullopt)
-    print_warning(*warning);
-
-  const auto time = simulate(*simulation, world, choices.generations, film, recorder, *status);
-  std::optional<Census> census;
-  if (engine.analyses) census = dynamic_cast<AnalysedSimulation&>(*simulation).census();
-  status->set("writing the board");
-  if (output) output->save(world);
-  status.reset();
-  simulation.reset();  // A lesson may have last words, and the population must be the last line.
-
-  std::printf("board %s\n", describe(world).c_str());
-  std::puts(describe_run(*running, choices.generations, time).c_str());
-  if (census) std::puts(describe_census(*census).c_str());
-  if (film) std::puts(describe_result(choices.film, *film).c_str());
-  if (choices.output) std::printf("wrote the board to %s\n", choices.output->c_str());
-  std::puts(closing_line(choices.generations, world.board).c_str());
+  if (ranks->count > 1) {
+    setenv(worker::gpu_turn_variable, std::to_string(ranks->rank_on_machine).c_str(), 1);
+  }
+  if (plan->size().height >= ranks->count) {
+    run_on(*ranks, choices, std::move(*plan));
+  } else if (ranks->rank == 0) {
+    Ranks alone;
+    run_on(alone, choices, std::move(*plan));
+  }
   return 0;
 }
 

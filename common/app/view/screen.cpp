@@ -119,7 +119,8 @@ void draw_bottom_panel(Picture& screen, const Scene& scene) {
   const std::string engine = scene.game.engine().description();
   image::draw_text(screen, place, engine, ink::accent, text_scale);
   image::draw_text(screen, {place.x + image::text_width(engine, text_scale) + 2 * margin, place.y},
-                   describe(scene.game.world()), ink::faint_text, text_scale);
+                   describe(scene.game.world().config(), scene.game.world().rule), ink::faint_text,
+                   text_scale);
 
   std::string_view rest = scene.notice.text;
   for (int line = 0; line < notice_lines; ++line) {

@@ -32,7 +32,7 @@ int view(const ViewChoices& choices) {
   Game game(std::move(plan).build(), engines.all);
   Viewer viewer(game, choices.world, first_window_size);
   run_window(viewer, engines.chosen);
-  std::puts(closing_line(game.generation(), game.world().board).c_str());
+  std::puts(closing_line(game.generation(), game.world().board.population()).c_str());
   return 0;
 }
 

@@ -234,7 +234,8 @@ void Viewer::save(const std::string& name) {
   WorldFile file(name);
   file.save(game_.world());
   has_unsaved_drawing_ = false;
-  const std::optional<std::string> warning = file.warning_for(game_.world());
+  const std::optional<std::string> warning =
+      file.warning_for(game_.world().config(), game_.world().rule);
   news_ = warning ? Notice{"Saved " + name + ", but " + *warning + ".", ink::warning}
                   : Notice{"Saved " + name + "."};
 }

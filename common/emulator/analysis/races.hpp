@@ -75,6 +75,8 @@ class Races final : public Observer {
   Scene scene_of(const Allocation& allocation, AddressRange bytes, Touch earlier,
                  Touch later) const;
   void report_giving_up();
+  std::optional<Diagnosis> race_with_message(const std::string& object, Touch one,
+                                             Touch other) const;
   Diagnosis race_of(Kind kind, const Allocation& allocation, Touch earlier, Touch later) const;
   Diagnosis race_in_launch(bool shared, const std::string& object, Touch earlier,
                            Touch later) const;

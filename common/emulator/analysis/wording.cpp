@@ -172,12 +172,54 @@ bool Races::usually_waits(Touch earlier, Touch later) const {
   return streams_.work(order_.span_of(later).work).operation.may_wait_for(first);
 }
 
+std::optional<Diagnosis> Races::race_with_message(const std::string& object, Touch one,
+                                                  Touch other) const {
+  // Work runs late, so only its number tells which the host asked for first.
+  const auto number_of = [&](Touch touch) {
+    return is_by_host(touch) ? ~0U : order_.span_of(touch).work;
+  };
+  const auto is_message = [&](Touch touch) {
+    return !is_by_host(touch) && streams_.work(number_of(touch)).operation.is_message();
+  };
+  if (number_of(other) < number_of(one)) std::swap(one, other);
+  const auto race = [&](const char* cause, const char* headline, const char* explanation) {
+    return Diagnosis{cause,
+                     Severity::error,
+                     headline,
+                     {issuer_of(one, object), issuer_of(other, "it")},
+                     explanation};
+  };
+  if (is_message(one) && is_message(other) && one.is_write() && other.is_write()) {
+    return race("messages-overlap", "Two messages are received into the same bytes",
+                "Give each a buffer, or a part of one, of its own.");
+  }
+  if (is_message(one) && one.is_write()) {
+    return race("used-before-received", "A buffer is used before its message has arrived",
+                "MPI_Irecv only says where the message is to go. Call MPI_Wait or MPI_Waitall "
+                "first, and give each message a buffer of its own.");
+  }
+  if (is_message(one)) {
+    return race(
+        "changed-while-sent", "A buffer is overwritten while it is being sent",
+        "MPI may read the buffer until MPI_Wait or MPI_Waitall says that the send is over.");
+  }
+  if (!is_message(other)) return std::nullopt;
+  if (other.is_write()) {
+    return race("received-too-early", "A message is received into a buffer that is still in use",
+                "MPI knows nothing of streams. Wait for the GPU's work on that buffer first.");
+  }
+  return race("sent-too-early", "A buffer is sent before its copy has finished",
+              "The GPU's work was only queued, and MPI knows nothing of streams. Call "
+              "cudaStreamSynchronize on that stream before you send.");
+}
+
 // Between operations it is the launch that is out of order, not a line inside the kernel.
 Diagnosis Races::race_of(Kind kind, const Allocation& allocation, Touch earlier,
                          Touch later) const {
   const std::string object = allocation.name.empty() ? "an element" : allocation.name;
   if (kind == in_shared || kind == in_global)
     return race_in_launch(kind == in_shared, object, earlier, later);
+  if (auto race = race_with_message(object, earlier, later)) return std::move(*race);
   const std::string strictness = usually_waits(earlier, later) ? stricter_than_a_gpu : "";
   if (kind == between_streams) {
     const Witness first = issuer_of(earlier, object);

@@ -48,7 +48,8 @@ inline nlohmann::json as_json(const std::vector<Diagnosis>& diagnoses, const Sou
 }
 
 inline nlohmann::json as_json(const Operation& operation) {
-  constexpr std::array kinds{"upload", "download", "local_copy", "fill", "kernel"};
+  constexpr std::array kinds{"upload", "download", "local_copy", "fill",
+                             "kernel", "send",     "receive"};
   const KernelCounts& counts = operation.counts;
   return {{"kind", kinds.at(static_cast<std::size_t>(operation.kind))},
           {"name", operation.name},

@@ -93,6 +93,9 @@ class Reporter {
       Diagnosis labelled = findings_[shown_];
       // It is mostly a struct's padding, and would be taken for the reason of a stop.
       if (is_debugged() && labelled.cause == "unwritten-host-read") continue;
+      if (const char* rank = std::getenv(rank_variable)) {
+        labelled.headline = fmt::format("rank {}: {}", rank, labelled.headline);
+      }
       labelled.headline = fmt::format("{}: {}", label_of(labelled.severity), labelled.headline);
       std::fputs(fmt::format("\n{}\n", as_text(labelled, lines())).c_str(), stderr);
     }
@@ -135,6 +138,7 @@ class Reporter {
   void show_trace(const Trace& trace) {
     nlohmann::json all{{"findings", nlohmann::json::array()},
                        {"operations", nlohmann::json::array()},
+                       {"rank", std::max(experiment(rank_variable), 0)},
                        {"peak_device_bytes", trace.peak_device_bytes},
                        {"failure_injected", trace.failure_injected}};
     for (const Diagnosis& found : findings_) {

@@ -15,6 +15,8 @@ constexpr const char* failing_allocation_variable = "CUDA_EMULATOR_FAILING_ALLOC
 constexpr const char* failing_launch_variable = "CUDA_EMULATOR_FAILING_LAUNCH";
 // If it is set, a kernel's notes are shown as soon as they are found, as errors are.
 constexpr const char* debugger_variable = "CUDA_EMULATOR_DEBUGGED";
+// Set by the process itself, once it is one of several ranks.
+constexpr const char* rank_variable = "CUDA_EMULATOR_RANK";
 // The folder of NVIDIA's headers, whose lines are not the author's.
 constexpr const char* toolkit_variable = "CUDA_EMULATOR_TOOLKIT";
 

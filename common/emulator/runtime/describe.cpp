@@ -18,6 +18,7 @@ std::string describe(ThreadId thread) {
 }
 
 std::string describe(const Operation& operation) {
+  if (operation.is_message()) return operation.name;
   return fmt::format("{}{} in {}", operation.kind == OperationKind::kernel ? "kernel " : "",
                      operation.name, operation.stream_name);
 }

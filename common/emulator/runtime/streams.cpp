@@ -138,14 +138,16 @@ Moment Streams::end_of(const Stream& stream) const {
 
 Moment Streams::end_of_all() const {
   Moment end;
-  for (const Stream& stream : streams_) end.merge(stream.end);
+  for (const Stream& stream : streams_) {
+    if (!stream.is_for_a_message) end.merge(stream.end);
+  }
   return end;
 }
 
 Moment Streams::end_of_device() const {
   Moment end;
   for (const Stream& stream : streams_) {
-    if (stream.device == current_device) end.merge(stream.end);
+    if (stream.device == current_device && !stream.is_for_a_message) end.merge(stream.end);
   }
   return end;
 }

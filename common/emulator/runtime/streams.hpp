@@ -83,6 +83,7 @@ struct Stream {
   Capture capture{};
   std::vector<Wait> waits{};       // For events, since its last operation.
   std::uint32_t graph_launch = 0;  // For a graph's own stream: the launch that is being issued.
+  bool is_for_a_message = false;   // No call of CUDA's waits for it.
 };
 
 struct Event {

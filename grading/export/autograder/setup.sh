@@ -8,9 +8,11 @@ cd course
 
 chmod +x course # Not every unzip keeps it so.
 COURSE_INSTALL=system ./course setup
+if grep -q '"with_mpi": true' gradescope.json; then COURSE_INSTALL=system ./course setup --with mpi; fi
 # Small files, one at a time, so that the compiler fits the smallest container.
 meson configure build -Dnvcc=false -Dunity=off -Db_pch=false
 ninja -C build -j1 harness
+if grep -q '"with_mpi": true' gradescope.json; then ninja -C build -j1 common/emulator/mpi/libcuda_mpi.so; fi
 
 if grep -q '"with_nvcc": true' gradescope.json; then
   export COURSE_PREFIX=$PWD/packages # Root's home is closed to the users who compile.
