@@ -29,7 +29,9 @@ class Server {
     while (true) {
       request_ = decode_request(channel_.receive());
       if (request_.command == Command::load) channel_.receive(board_);
-      if (request_.rows.count > 0) rows_ = Board(board_.width(), request_.rows.count);
+      if (request_.rows.count > 0 && request_.rows.count != rows_.height()) {
+        rows_ = Board(board_.width(), request_.rows.count);
+      }
       if (request_.command == Command::load_rows) channel_.receive(rows_);
       Reply reply;
       try {
@@ -71,6 +73,7 @@ class Server {
     if (request_.command == Command::create) {
       simulation_.reset();
       board_ = Board(request_.config.width, request_.config.height);
+      rows_ = Board();
       set_constraints(request_.constraints, request_.config);
     }
 

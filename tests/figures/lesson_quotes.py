@@ -1,5 +1,6 @@
 """Each sentence of a lesson's page, or of its worked answers, that quotes the recording."""
 
+from tests.figures.record_tables import board_ms
 from tests.figures.recording import (
     BITS,
     BYTES,
@@ -206,5 +207,12 @@ def lesson_quotes():
             f"with no prefetch | {tcups(14, 'no prefetch'):.1f} |",
             f"with gates only | {tcups(14, 'gates only'):.1f} |",
             f"| The solution | {tcups(14):.1f} |",
+        ],
+        "lessons/14b-launch-overhead/README.md": [
+            (
+                f"1024 generations take {two(board_ms('14', 1024))} ms. On 8192 x 8192, with 64 "
+                f"times the cells, they take {two(board_ms('14', 8192))}"
+            ),
+            f"is {two(board_ms('14', 1024) / board_ms('14b', 1024))}x faster than lesson 14's",
         ],
     }

@@ -5,6 +5,7 @@ import functools
 from grading.timings.figures import factor
 from tests.figures.exercise_quotes import exercise_quotes
 from tests.figures.lesson_quotes import lesson_quotes
+from tests.figures.record_tables import range_over_the_peer
 from tests.figures.recording import BITS, LARGEST, engine, kernel_ms, ms, run_of_08, tcups, two
 
 
@@ -38,7 +39,7 @@ def quotes():
     return {
         **lesson_quotes(),
         **exercise_quotes(),
-        "README.md": [f"**{record} trillion cell updates"],
-        "docs/record.md": [f"at up to **{record} Tcups**"],
+        "README.md": [f"**{record} trillion cell updates", f"is {range_over_the_peer()} as fast"],
+        "docs/record.md": [f"at up to **{record} Tcups**", f"are {range_over_the_peer()} as fast"],
         "docs/timings.md": _steps(),
     }

@@ -7,6 +7,7 @@ from grading.profile.exercise_bench import recorded_results, table_of
 from grading.timings import bench_page
 from grading.timings.figures import milliseconds, percent, three_digits
 from grading.timings.layout import MARKDOWN, Table
+from tests.figures.record_tables import record_tables
 from tests.figures.recording import BITS, BYTES, LARGEST, blocks_of, row, runs, tcups
 
 BLOCK_SIZES = (32, 64, 128, 256, 512)
@@ -45,15 +46,6 @@ def _parts_of_the_record():
     return Table("", ["Tcups", "16,384 x 16,384", "65,536 x 65,536"], rows)
 
 
-def _the_record():
-    rows = []
-    for board in sorted(range(BITS, len(runs())), key=lambda board: -runs()[board].width):
-        run, timing = runs()[board], row(14, on=board).timing
-        whole = f"{milliseconds(timing.median * run.generations)} ms"
-        rows.append([f"{run.width:,} x {run.height:,}", three_digits(timing.rate / 1e12), whole])
-    return Table("", ["Board", "Tcups", "Time"], rows)
-
-
 def _of_exercises():
     """One for each lesson's page, and one of all the solutions beside their yardsticks."""
     results, made = recorded_results(), {}
@@ -83,8 +75,7 @@ def tables():
         "block sizes": _block_sizes(),
         "byte counts": byte_counts,
         "bit counts": bit_counts,
-        "the record": _the_record(),
         "parts of the record": _parts_of_the_record(),
     }
-    made |= _of_exercises()
+    made |= _of_exercises() | record_tables()
     return {name: MARKDOWN.table(table) for name, table in made.items()}

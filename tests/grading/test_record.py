@@ -1,4 +1,4 @@
-"""Lesson 14's solution is an engine for any board, so it meets more boards than students do."""
+"""The record kernels are engines for any board, so they meet more boards than students do."""
 
 import re
 import shutil
@@ -7,30 +7,30 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from grading.lessons.manifest import load_lessons
+from grading.lessons.manifest import find_lesson, load_course
 from grading.lessons.starter import read_source
 from grading.setup import ensure_built
 from grading.system import paths
 from grading.toolchain.cuda_tools import find_cuda_tools
 from grading.toolchain.harness import built_harness
+from grading.toolchain.ptx import find_toolkit
 from grading.toolchain.recipe import Flavour, build_worker
 
 PROGRAM = "tests/common/record/hold-to-reference"
 SEED = "14"
 
 
-def solution():
-    (lesson,) = (lesson for lesson in load_lessons() if lesson.name == "14-the-record")
-    return read_source(lesson.solution_file)
+def solution(number="14"):
+    return read_source(find_lesson(load_course(), number).solution_file)
 
 
 class RecordProperties(unittest.TestCase):
-    def verdict_on(self, text, flavour, cuda=None):
+    def verdict_on(self, text, flavour, **tools):
         ensure_built(PROGRAM)
         with tempfile.TemporaryDirectory() as folder:
             source = Path(folder, "life.cu")
             source.write_text(text)
-            built = build_worker(built_harness(), source, flavour, Path(folder, "work"), cuda=cuda)
+            built = build_worker(built_harness(), source, flavour, Path(folder, "work"), **tools)
             command = [paths.build_dir() / PROGRAM, built.program, SEED]
             finished = subprocess.run(command, capture_output=True, text=True, check=False)
         return finished.stdout + finished.stderr
@@ -42,7 +42,15 @@ class RecordProperties(unittest.TestCase):
         cuda = find_cuda_tools(built_harness())
         if cuda.nvcc is None or cuda.gpu is None:
             self.skipTest("there is no GPU")
-        self.assertIn("every board agrees", self.verdict_on(solution(), Flavour.GPU, cuda))
+        for number in ("14", "14b"):
+            verdict = self.verdict_on(solution(number), Flavour.GPU, cuda=cuda)
+            self.assertIn("every board agrees", verdict)
+
+    def test_the_small_board_kernel_agrees_on_the_ptx_executor(self):
+        if (toolkit := find_toolkit()) is None:
+            self.skipTest("there is no nvcc")
+        verdict = self.verdict_on(solution("14b"), Flavour.PTX, toolkit=toolkit)
+        self.assertIn("every board agrees", verdict)
 
     def test_a_margin_deeper_than_the_board_is_wide_is_caught(self):
         too_deep = solution().replace("{wanted_margin, width, height}", "{wanted_margin, height}")

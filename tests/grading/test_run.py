@@ -1,5 +1,6 @@
 """`life run`, as a user calls it."""
 
+import json
 import os
 import pty
 import resource
@@ -155,6 +156,15 @@ class TunedPathTest(LifeTestCase):
         ):
             self.assertIn(f"ran {engine} on", self.output_of(f"run --generations 1{options}"))
         self.assert_refused("run --generations 1 --cpu --lesson 1", "cannot be used together")
+
+    def test_a_small_board_has_an_engine_of_its_own(self):
+        listing = Path(self.environment["LIFE_LESSONS"])
+        (large,) = json.loads(listing.read_text())
+        small = large | {"label": "the small one", "features": ["small-board-path"]}
+        listing.write_text(json.dumps([large, small]))
+        for size, engine in (("9000x9000", "the small one"), ("10000x9000", "01-serial-cpu")):
+            output = self.output_of(f"run --generations 0 --pattern glider --size {size}")
+            self.assertIn(f"ran {engine} on", output)
 
     def test_the_cpu_takes_over_if_it_cannot_start(self):
         self.environment["FAULT"] = "exit in set-up"

@@ -61,7 +61,7 @@ LESSON_CHECK(Lesson14b, GraphIsKept, technique(1), "a graph is built once, and r
 }
 
 LESSON_CHECK(Lesson14b, Persistent, new_idea(technique(4)),
-             "TODO 2: one kernel of several blocks runs a whole call") {
+             "TODO 2: one kernel of several blocks runs a short call") {
   Trial trial;
   expect_leap(trial, soup(usual_board.width, usual_board.height), 70);
   const std::vector<Operation>& work = trial.work_of_last_advance();

@@ -46,6 +46,7 @@ Strip::Strip(Ranks& ranks, Division division, Board held, Simulation& engine)
       engine_(engine),
       top_halo_(division.has_rank_above(ranks.rank) ? division.halo() : 0) {
   engine_.load(held_);
+  if (ranks.count > 1) sent_ = received_ = Board(held_.width(), division.halo());
 }
 
 void Strip::advance(int generations) {
@@ -68,16 +69,14 @@ void Strip::trade_halos() {
   const bool has_below = division_.has_rank_below(ranks_.rank);
   const int above = (ranks_.rank + ranks_.count - 1) % ranks_.count;
   const int below = (ranks_.rank + 1) % ranks_.count;
-  Board sent(held_.width(), halo);
-  Board received(held_.width(), halo);
 
-  if (has_above) access.store_rows(top_halo_, sent);
-  ranks_.trade(has_above ? &sent : nullptr, above, has_below ? &received : nullptr, below);
-  if (has_below) access.load_rows(bottom_halo, received);
+  if (has_above) access.store_rows(top_halo_, sent_);
+  ranks_.trade(has_above ? &sent_ : nullptr, above, has_below ? &received_ : nullptr, below);
+  if (has_below) access.load_rows(bottom_halo, received_);
 
-  if (has_below) access.store_rows(bottom_halo - halo, sent);
-  ranks_.trade(has_below ? &sent : nullptr, below, has_above ? &received : nullptr, above);
-  if (has_above) access.load_rows(0, received);
+  if (has_below) access.store_rows(bottom_halo - halo, sent_);
+  ranks_.trade(has_below ? &sent_ : nullptr, below, has_above ? &received_ : nullptr, above);
+  if (has_above) access.load_rows(0, received_);
   halos_last_for_ = halo;
 }
 

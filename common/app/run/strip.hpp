@@ -52,6 +52,8 @@ class Strip {
   Division division_;
   Board held_;
   Simulation& engine_;
+  Board sent_;  // Kept, since new memory costs more than the message.
+  Board received_;
   int top_halo_;
   int halos_last_for_ = 0;  // In generations.
 };

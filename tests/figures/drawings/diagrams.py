@@ -23,6 +23,7 @@ DIAGRAMS = {
     "13": [boards.shrinking_halo, measured.roofline],
     "14": [machine.pipeline],
     "14b": [machine.launches],
+    "14c": [machine.strips_and_halos],
     "15": [patterns.tree],
     "16": [patterns.corner_turn, patterns.banks],
     "17": [patterns.compaction, patterns.warp_scan],

@@ -114,7 +114,7 @@ def launches():
     ways = (
         ("A launch per round", "orange", launch),
         ("A graph: one call, and the kernels follow closely", "orange", 32),
-        ("A persistent kernel: one launch, and a barrier between rounds", "purple", 14),
+        ("A persistent kernel: one launch, and a barrier between rounds", "purple", 36),
     )
     for number, (title, style, gap) in enumerate(ways):
         x, y = left + launch, 40 + 72 * number
@@ -129,4 +129,37 @@ def launches():
     canvas.arrow((560, 242), (730, 242))
     canvas.text(550, 242, "time", "end")
     canvas.text(730, 268, "A sketch: the lengths are not measured.", "end faint small")
+    return canvas
+
+
+def strips_and_halos():
+    canvas, width, row = Canvas(400), 250, 26
+    for number, x in enumerate((40, 470)):
+        canvas.text(x + width / 2, 24, f"Rank {number}: its GPU's memory", "middle bold")
+        for y, height, style, label in (
+            (44, row, "orange", "row 0: the top halo"),
+            (70, row, "blue", "row 1: the first row"),
+            (96, 78, "green", "the interior"),
+            (174, row, "blue", "row rows_: the last row"),
+            (200, row, "orange", "row rows_ + 1: the bottom halo"),
+        ):
+            canvas.box(x, y, width, height, style, label)
+    canvas.arrow((290, 187), (350, 187), (350, 57), (470, 57))
+    canvas.text(358, 44, "downwards", "small")
+    canvas.arrow((470, 83), (410, 83), (410, 213), (290, 213))
+    canvas.text(402, 228, "upwards", "small end")
+    canvas.text(380, 256, "Rank 1's strip lies below rank 0's. On a torus, the last rank and rank 0 trade too.", "middle faint small")
+    canvas.text(40, 286, "One generation of one rank", "bold")
+    canvas.text(160, 322, "interior_stream_", "end code")
+    canvas.box(170, 306, 520, 32, "green", "the interior")
+    canvas.text(160, 362, "edge_stream_", "end code")
+    x = 170
+    for length, style, label in (
+        (100, "blue", "download"),
+        (130, "purple", "the host: MPI"),
+        (90, "orange", "upload"),
+        (110, "blue", "edge rows"),
+    ):
+        canvas.box(x, 346, length, 32, style, label)
+        x += length
     return canvas
