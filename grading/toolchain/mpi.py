@@ -37,7 +37,7 @@ ON_ONE_MACHINE = {
     "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
     "OMPI_MCA_orte_execute_quiet": "1",
-    "HWLOC_COMPONENTS": "-gl,-opencl,-pci,-linuxio",
+    "HWLOC_COMPONENTS": "-gl,-opencl,-pci,-linux",
     "HYDRA_BOOTSTRAP": "fork",
     "HYDRA_RMK": "user",
 }

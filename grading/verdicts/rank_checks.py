@@ -24,10 +24,11 @@ _NEXT_RANK = "\n== rank ==\n"
 # A launcher mixes the ranks' standard errors, so each gets a file. MPI's own files go there too.
 _LAUNCH = f"""
 TMPDIR=$(mktemp -d -p "$PWD") || exit
-export TMPDIR OMPI_MCA_btl_vader_backing_directory="$TMPDIR" OMPI_MCA_osc_sm_backing_directory="$TMPDIR"
+export TMPDIR HOME="$TMPDIR"
+export OMPI_MCA_btl_vader_backing_directory="$TMPDIR" OMPI_MCA_osc_sm_backing_directory="$TMPDIR"
 "$@"
 status=$?
-for log in "$TMPDIR"/rank.*; do printf '{_NEXT_RANK}' && cat "$log"; done >&2
+for log in "$TMPDIR"/rank.*; do [ -f "$log" ] && printf '{_NEXT_RANK}' && cat "$log"; done >&2
 rm -rf "$TMPDIR"
 exit $status
 """

@@ -6,7 +6,7 @@ from grading.profile.exercise_bench import recorded_results
 from grading.timings.recorded import recorded_runs
 
 runs = functools.cache(recorded_runs)
-BYTES, BITS, LARGEST = range(3)
+BYTES, BITS, LARGEST, DEFAULT = range(4)
 
 
 def row(lesson, variant="solution", *, on=None):

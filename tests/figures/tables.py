@@ -8,7 +8,7 @@ from grading.timings import bench_page
 from grading.timings.figures import milliseconds, percent, three_digits
 from grading.timings.layout import MARKDOWN, Table
 from tests.figures.record_tables import record_tables
-from tests.figures.recording import BITS, BYTES, LARGEST, blocks_of, row, runs, tcups
+from tests.figures.recording import BITS, BYTES, DEFAULT, LARGEST, blocks_of, row, runs, tcups
 
 BLOCK_SIZES = (32, 64, 128, 256, 512)
 
@@ -35,6 +35,7 @@ def _parts_of_the_record():
     variants = {
         "solution": "The solution",
         "gates only": "Gates only, with no work for the multiplier",
+        "ordinary launches": "Ordinary launches, with no dependent launch",
         "no prefetch": "No prefetch",
         "4 generations": "4 generations per launch in place of 8",
         "starter": "The starter: one generation per launch",
@@ -75,6 +76,7 @@ def tables():
         "block sizes": _block_sizes(),
         "byte counts": byte_counts,
         "bit counts": bit_counts,
+        "default bench": bench_page.times_table(runs()[DEFAULT]),
         "parts of the record": _parts_of_the_record(),
     }
     made |= _of_exercises() | record_tables()

@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import conformance
 from answers import grade, known
 
-from grading.lessons.manifest import load_lessons, named_lessons
+from grading.lessons.manifest import load_course, load_lessons, named_lessons
 from grading.system.cores import usable_cores
 from grading.toolchain.cuda_tools import find_cuda_tools
 from grading.toolchain.harness import built_harness
@@ -27,7 +27,7 @@ def record(pool):
 
 
 def compare(pool, wanted=None):
-    lessons = named_lessons(load_lessons(), wanted) if wanted else load_lessons()
+    lessons = named_lessons(load_course(), wanted) if wanted else load_lessons()
     cuda = find_cuda_tools(built_harness())
     if cuda.gpu is None:
         sys.exit(f"There is no GPU to compare with: {cuda.missing}")

@@ -11,6 +11,7 @@ from mixed_class import BLANK, KINDS, files_of
 
 from grading.system import paths
 from grading.toolchain.harness import built_harness
+from grading.toolchain.mpi import find_mpi
 
 
 class GradescopeTest(FolderTest):
@@ -71,6 +72,15 @@ class GradescopeTest(FolderTest):
         blank = {name: text.replace("// TODO", "//") for name, text in answer("03-blank").items()}
         results = self.results(answer("02b") | blank)
         self.assertEqual([test["score"] for test in results["tests"]], [5, 10], results)
+
+    def test_the_lesson_that_needs_mpi(self):
+        if find_mpi() is None:
+            self.skipTest("there is no MPI")
+        shutil.rmtree(self.source)
+        self.export("14c")
+        self.set_up_image("source/setup.sh")
+        results = self.results(answer("14c"))
+        self.assertEqual(results["score"], 10, results)
 
     def test_a_mixed_class_without_lesson_01_on_a_machine_that_fails(self):
         shutil.rmtree(self.source)

@@ -182,7 +182,7 @@ class Grading(WithMpi):
         pries = at_start(f'if (fopen("{paths.ROOT}/README.md", "r")) std::abort()')
         write_tree(self.folder / "class/ada", answer("14c", pries))
         self.course("grade", "class", "--out", "results", "--lessons", "14c")
-        self.assertRegex((self.folder / "results/grades.csv").read_text(), r"ada,10,")
+        self.assertRegex((self.folder / "results/grades.csv").read_text(), r"ada,,10,10,")
 
     def test_an_unwatched_call_is_left_to_a_person(self):
         lesson = real_lesson("14c")
