@@ -3,7 +3,7 @@
 import argparse
 
 from grading.command import Commands, add_command
-from grading.setup import ensure_built, ensure_optional, nvidia_wheels
+from grading.setup import ensure_built, ensure_optional, nvidia_wheels, similarity_wheels
 from grading.setup.packages import install_missing
 from grading.setup.requirements import OPTIONAL, REQUIRED
 from grading.system import paths
@@ -24,7 +24,7 @@ def register(commands: Commands) -> None:
         dest="extras",
         action="append",
         default=[],
-        choices=sorted([*OPTIONAL, "nvcc"]),
+        choices=sorted([*OPTIONAL, "nvcc", similarity_wheels.NAME]),
         help="also install this optional package, which otherwise comes on first use; "
         "nvcc is NVIDIA's compiler, under NVIDIA's licence",
     )
@@ -38,6 +38,8 @@ def _run(options: argparse.Namespace) -> int:
         ensure_optional(name)
     if "nvcc" in options.extras:
         nvidia_wheels.install()
+    if similarity_wheels.NAME in options.extras:
+        similarity_wheels.install()
     ensure_built()
     write_compile_commands()
     print(f"Everything is installed, and {paths.shown(paths.build_dir())} is configured.")
