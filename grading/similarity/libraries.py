@@ -45,7 +45,11 @@ def _lexer() -> Any:
         (r"\+\+|--|->|::|&&|\|\||<<|>>|[=!<>]=|[-;{}(),\[\]]", kinds.Operator),
         importlib.import_module("pygments.lexer").include("statements"),
     ]
-    return type(base)("FlatLexer", (base,), {"tokens": {"root": rules}})()
+    lexer = type(base)("FlatLexer", (base,), {"tokens": {"root": rules}})
+    # Or `size_t` would be no name, and an alias for it would change every line that has one.
+    return lexer(
+        **{f"{types}highlighting": False for types in ("stdlib", "c99", "c11", "platform")}
+    )
 
 
 def lex(text: str) -> Iterator[tuple[int, str, str]]:

@@ -3,14 +3,14 @@
 import math
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from dataclasses import dataclass
 
 from grading.similarity.libraries import RUN, covered, winnowed
 from grading.similarity.tokens import Code
 
 # So few students with the same code are never "everybody", however small the class.
-_FEW = 4
+FEW = 4
 _SMALLEST_CLASS = 20
 # These two keep the work for one student the same in a class of any size.
 _HOLDERS_ASKED = 24
@@ -26,10 +26,19 @@ class Own:
     hashes: "array[int]"
 
     @classmethod
-    def of(cls, code: Code) -> "Own":
-        """All of a file."""
+    def of(cls, code: Code, scraps: Collection[tuple[int, ...]] = ()) -> "Own":
+        """All of a file but these sequences of symbols, which are shorter than a run."""
+        firsts = {scrap[0] for scrap in scraps}
+        left_out = {
+            token
+            for start, symbol in enumerate(code.symbols)
+            if symbol in firsts
+            for scrap in scraps
+            if tuple(code.symbols[start : start + len(scrap)]) == scrap
+            for token in range(start, start + len(scrap))
+        }
         runs = len(code.hashes)
-        tokens = range(len(code.places) if runs else 0)
+        tokens = (each for each in range(len(code.places) if runs else 0) if each not in left_out)
         return cls(array("i", tokens), array("i", range(runs)), array("q", code.hashes))
 
     def within(self, hashes: Container[int]) -> set[int]:
@@ -51,9 +60,9 @@ class Own:
 
 @dataclass(frozen=True)
 class Overlap:
-    """`share` is of the file that has more of itself in the other, so padding hides nothing."""
+    """What two files have in common."""
 
-    share: float
+    shares: tuple[float, float]  # How much of each is in the other.
     tokens: int
     evidence: float  # The tokens again, less repeats, and less for each that others have too.
 
@@ -62,7 +71,7 @@ def overlap(first: Own, second: Own, rarity: Callable[[int], float] = lambda _: 
     """`rarity` weighs a run, from 0 to 1."""
     shared = set(first.hashes).intersection(second.hashes)
     if not shared:
-        return Overlap(0, 0, 0)
+        return Overlap((0, 0), 0, 0)
     shares, sizes, weights = [], [], []
     for own in (first, second):
         tokens = own.within(shared)
@@ -72,7 +81,8 @@ def overlap(first: Own, second: Own, rarity: Callable[[int], float] = lambda _: 
         shares.append(len(tokens) / len(own.tokens))
         sizes.append(len(tokens))
         weights.append(len(once))
-    return Overlap(max(shares), min(sizes), min(weights) * sum(map(rarity, shared)) / len(shared))
+    evidence = min(weights) * sum(map(rarity, shared)) / len(shared)
+    return Overlap((shares[0], shares[1]), min(sizes), evidence)
 
 
 class Crowd:
@@ -85,12 +95,12 @@ class Crowd:
         self.common = {
             each
             for each, holders in self._holders.items()
-            if holders > _FEW and (holders > len(files) / 2 or each in in_solutions)
+            if holders > FEW and (holders > len(files) / 2 or each in in_solutions)
         }
 
     def rarity(self, run: int) -> float:
-        """1 if only two files hold it, and 0 if all do."""
-        return math.log(self._size / self._holders[run]) / math.log(self._size / 2)
+        """1 if only two files hold it, and 0 if all do. It is squared, so idioms weigh little."""
+        return (math.log(self._size / self._holders[run]) / math.log(self._size / 2)) ** 2
 
     def likely_pairs(self, files: Sequence[Own]) -> Iterable[tuple[int, int]]:
         """Each file with the few that share most of its fingerprints, found through an index."""

@@ -21,14 +21,15 @@ _COLUMNS = ("lesson", "first", "second", "share", "tokens", "flagged", "signs", 
 _MOST_PAIRS = 50
 _RUNNERS_UP = 3
 _LONGEST_NAME = 200
+_LONGEST_SIGNS = 600
 _CAUTION = (
-    "A match is a reason to read both files and to talk to the students. It proves nothing, and "
-    "changes no mark. Names, constants, layout and comments are ignored, and so is the code in "
-    "the starter, the lesson's page and the hints."
+    "A match proves nothing. It is a reason to read both files and to talk to the students. Code "
+    "is compared without its names, constants and layout, and without what the starter, the "
+    "lesson's page and the hints hold."
 )
 _SHORT = (
-    "So little of this solution is not handed out that an honest answer looks like a copy. "
-    "Code that matches it is not flagged."
+    "The starter, the page and the hints hold so much of this solution that an honest answer can "
+    "look like a copy. So matching code is ranked, but not flagged."
 )
 
 
@@ -63,8 +64,9 @@ class _Writer:
 
     def _page(self, found: Findings, match: Match) -> str:
         path = f"{FOLDER}/{len(self.files) + 1}.html"
-        facts = f": {match.overlap.share:.0%}, {count(match.overlap.tokens, 'token')}. "
-        signs = f"The first holds {'; '.join(match.signs)}. " if match.signs else ""
+        facts = f": {match.share:.0%}, {count(match.overlap.tokens, 'token')}. "
+        listed = printable("; ".join(match.signs), _LONGEST_SIGNS)
+        signs = f"Word for word: {listed}. " if listed else ""
         names = (_name(match.first, "../"), " and ", _name(match.second, "../"))
         about = tag("p", *names, facts, signs, tag("a", "All matches", href=f"../{PAGE}"))
         title = f"Side by side: {found.lesson.name}"
@@ -77,10 +79,9 @@ class _Writer:
         for match in matches:
             path = self._page(found, match)
             self._record(found, match, path)
-            markers = [sign for sign in match.signs if sign.isupper()]
-            comments = len(match.signs) - len(markers)
-            signs = ", ".join(markers + [count(comments, "comment")] * bool(comments))
-            figures = (f"{match.overlap.share:.0%}", str(match.overlap.tokens), signs)
+            comments = [count(len(match.comments), "comment")] if match.comments else []
+            signs = ", ".join([*match.markers, *comments])
+            figures = (f"{match.share:.0%}", str(match.overlap.tokens), signs)
             link = tag("a", "Side by side", href=path)
             rows.append(row(_name(match.first), _name(match.second), *figures, link))
         header = ("Student", "Resembles", "Share", "Tokens", "Copied word for word", "")
@@ -88,20 +89,29 @@ class _Writer:
 
     def _record(self, found: Findings, match: Match, path: str = "") -> None:
         names = (printable(file.name, _LONGEST_NAME) for file in (match.first, match.second))
-        figures = (f"{match.overlap.share:.2f}", str(match.overlap.tokens))
+        figures = (f"{match.share:.2f}", str(match.overlap.tokens))
         flag = "yes" if match.is_flagged else "no"
         self.rows.append(
-            (found.lesson.number, *names, *figures, flag, ", ".join(match.signs), path)
+            (
+                found.lesson.number,
+                *names,
+                *figures,
+                flag,
+                printable("; ".join(match.signs), _LONGEST_SIGNS),
+                path,
+            )
         )
 
-    def _ranking(self, found: Findings, matches: list[Match], most: int) -> Iterator[Markup]:
+    def _ranking(
+        self, found: Findings, matches: list[Match], most: int, runners_up: int
+    ) -> Iterator[Markup]:
         flagged = _flagged(matches)
         yield self._table(found, flagged[:most]) if flagged else tag("p", "Nothing is flagged.")
         rest = matches[min(len(flagged), most) :]
         if len(flagged) > most:
             yield tag("p", f"{len(flagged) - most} more are flagged in {TABLE}.")
-        elif closest := [match for match in rest[:_RUNNERS_UP] if match.overlap.tokens]:
-            label = tag("summary", "The closest that are not flagged")
+        elif closest := [match for match in rest[:runners_up] if match.overlap.tokens]:
+            label = tag("summary", f"The closest that are not flagged ({len(closest)})")
             yield tag("details", label, self._table(found, closest))
             rest = rest[len(closest) :]
         for match in rest:
@@ -115,9 +125,10 @@ class _Writer:
             yield tag("p", "This copy of the course has no solution for it.", class_="quiet")
         elif found.is_short:
             yield tag("p", _SHORT, class_="quiet")
-        yield from self._ranking(found, found.with_solution, found.files)
+        runners_up = max(_RUNNERS_UP, found.undecided)
+        yield from self._ranking(found, found.with_solution, found.files, runners_up)
         yield tag("h3", "Against each other")
-        yield from self._ranking(found, found.pairs, _MOST_PAIRS)
+        yield from self._ranking(found, found.pairs, _MOST_PAIRS, _RUNNERS_UP)
         if found.left_out:
             yield tag("h3", "Not compared in full")
         for work, reason in found.left_out:
@@ -130,21 +141,27 @@ def similarity_report(works: Sequence[Work], title: str) -> Report:
     for work in sorted(works, key=lambda work: (work.lesson.name, work.student, work.link)):
         by_lesson[work.lesson].append(work)
     writer, sections = _Writer(), []
-    pairs = copies = left_out = 0
+    pairs = copies = undecided = left_out = 0
     for lesson, some in by_lesson.items():
         found = compare(lesson, some)
         sections.append(tag("section", *writer.section(found)))
         pairs += len(_flagged(found.pairs))
         copies += len(_flagged(found.with_solution))
+        undecided += found.undecided
         left_out += len(found.left_out)
-    summary = (
+    parts = [
         f"Worth a look: {count(pairs, 'pair')} of similar files, and {count(copies, 'file')} like "
-        "the public solution. No mark is changed."
+        "the public solution"
         if pairs or copies
-        else f"No similarity is flagged among {count(len(works), 'file')}."
-    )
+        else f"No similarity is flagged among {count(len(works), 'file')}"
+    ]
+    if undecided:
+        parts.append(
+            f"only ranked: {count(undecided, 'file')} like a solution that the hints nearly give"
+        )
     if left_out:
-        summary += f" {count(left_out, 'file')} could not be compared in full."
+        parts.append(f"not compared in full: {count(left_out, 'file')}")
+    summary = f"{'; '.join(parts)}. No mark is changed."
     top = (tag("p", summary), tag("p", _CAUTION, class_="quiet"))
     entry = page(printable(title, _LONGEST_NAME), *top, *sections, more_styles=_STYLES)
     return Report({PAGE: entry.encode(), TABLE: table_bytes(writer.rows), **writer.files}, summary)

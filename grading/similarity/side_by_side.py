@@ -1,6 +1,7 @@
 """Shows two files beside each other, with what they share marked."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from grading.documents.markup import Content, Markup, tag
@@ -15,7 +16,7 @@ _GIVEN, _OWN, _SHARED = range(3)
 
 
 def _states(code: Code, file: File, other: File) -> bytearray:
-    """One for each character. The space between two tokens of a kind is of that kind too."""
+    """One for each character. On a line, what lies between two tokens of a kind joins them."""
     states = bytearray(len(code.text))
     for state, tokens in (
         (_OWN, set(file.own.tokens)),
@@ -23,8 +24,9 @@ def _states(code: Code, file: File, other: File) -> bytearray:
     ):
         for token in tokens:
             start, end = code.places[token]
-            if token + 1 in tokens and not code.text[end : code.places[token + 1][0]].strip(" "):
-                end = code.places[token + 1][0]
+            following = code.places[token + 1][0] if token + 1 in tokens else end
+            if not re.search("[\n/]", code.text[end:following]):
+                end = following
             states[start:end] = bytes([state]) * (end - start)
     return states
 
@@ -40,15 +42,16 @@ def _line(text: str, states: bytearray) -> Iterator[Content]:
         yield " [cut short]"
 
 
-def _listing(code: Code, file: File, other: File, comments: list[str]) -> Iterator[Markup]:
+def _listing(code: Code, file: File, other: File, comments: Sequence[str]) -> Iterator[Markup]:
     states, lines, start = _states(code, file, other), [], 0
     for text in code.text.removesuffix("\n").split("\n"):
         lines.append((text, states[start : start + len(text)]))
         start += len(text) + 1
+    quoted = re.compile("|".join(comments))
     signs = {
         number
         for number, (text, _) in enumerate(lines)
-        if file.work and (MARKER.search(text) or any(one in words_of(text) for one in comments))
+        if (file.work and MARKER.search(text)) or (comments and quoted.search(words_of(text)))
     }
     # What is shared comes first, if there is no room for all.
     telling = sorted(
@@ -62,23 +65,23 @@ def _listing(code: Code, file: File, other: File, comments: list[str]) -> Iterat
             yield tag("div", f"{count(len(numbers), 'line')} not shown", class_="gap")
             continue
         for number in numbers:
-            text = tag("code", *_line(*lines[number]))
-            yield tag("div", tag("i", str(number + 1)), text, class_="sign" * (number in signs))
+            line = tag("code", *_line(*lines[number]))
+            yield tag("div", tag("i", str(number + 1)), line, class_="sign" * (number in signs))
 
 
 def side_by_side(found: Findings, match: Match) -> Markup:
     """Long stretches that were handed out are folded away."""
     columns = []
     for file, other in ((match.first, match.second), (match.second, match.first)):
-        lines = _listing(found.code(file), file, other, found.public.comments)
+        lines = _listing(found.code(file), file, other, match.comments)
         heading = tag("h3", printable(file.name, 200))
         columns.append(tag("article", heading, tag("div", *lines, class_="listing")))
     legend = tag(
         "p",
         tag("span", "In both files", class_="partly"),
-        tag("span", "The solution's marker or comment", class_="failed"),
+        tag("span", "A marker, or the same comment", class_="failed"),
         tag("span", "Only in this file"),
-        tag("span", "Not compared: handed out, common, or a comment", class_="quiet"),
+        tag("span", "Not compared: handed out, or common", class_="quiet"),
         class_="legend",
     )
     return tag("div", legend, tag("div", *columns, class_="beside"))

@@ -16,6 +16,7 @@ _FIXED = re.compile(
 _IGNORED = re.compile(
     r"[{}]|\+\+|--|::|std|const|constexpr|static|inline|__(restrict|forceinline)__"
 )
+_TELLING_WORDS = 6
 _NAME, _NUMBER, _STRING = "name", "number", "string"
 _ENDS_OPERAND = (_NAME, _NUMBER, ")", "]", "warpSize")
 _SAME = {"-": "+", "and": "&&", "or": "||", "not": "!", "true": _NUMBER, "false": _NUMBER}
@@ -27,7 +28,9 @@ class Code:
 
     text: str
     places: list[tuple[int, int]]
+    symbols: list[int]
     hashes: list[int]
+    comments: list[str]  # The words of those that are too long to be alike by chance.
 
 
 def _symbol(kind: str, word: str, previous: str) -> str | None:
@@ -50,7 +53,7 @@ def _symbol(kind: str, word: str, previous: str) -> str | None:
 def read_code(text: str) -> Code:
     """The text need not compile."""
     places: list[tuple[int, int]] = []
-    symbols = []
+    symbols, comments = [], []
     previous = ""
     for offset, kind, word in lex(text):
         if symbol := _symbol(kind, word, previous):
@@ -59,12 +62,9 @@ def read_code(text: str) -> Code:
             previous = symbol
         elif kind in ("Name", "String") and previous == kind.lower():
             places[-1] = (places[-1][0], offset + len(word))
-    return Code(text, places, run_hashes(symbols))
-
-
-def comments_in(text: str) -> list[str]:
-    """Each comment's words, in lower case."""
-    return [words_of(word) for _, kind, word in lex(text) if kind == "Comment"]
+        elif kind == "Comment" and (words := words_of(word)).count(" ") + 1 >= _TELLING_WORDS:
+            comments.append(words)
+    return Code(text, places, symbols, run_hashes(symbols), list(dict.fromkeys(comments)))
 
 
 def words_of(text: str) -> str:
