@@ -15,7 +15,7 @@ _FIRST_NAMES = ("first name", "given name", "forename")
 _LAST_NAMES = ("last name", "surname", "family name")
 _NUMBERS = ("sis user id", "id number", "student id", "student number", "sid", "student sis id")
 _LOGINS = ("sis login id", "login", "login id", "username", "user name", "netid")
-_EMAILS = ("email address", "email", "e-mail", "e-mail address")
+_EMAILS = ("email address", "email")
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,7 @@ def person_in(columns: Columns, row: Row) -> Person:
         found = (" ".join(cell.split()) for cell in columns.every(row, *titles))
         return [printable(cell, 200) for cell in found if cell != "-"]
 
-    is_canvas = columns.has("sis user id", "sis login id") or (
-        columns.has("student") and columns.has("section")
-    )
+    is_canvas = columns.has("sis user id", "sis login id")
     canvas = cells("canvas id", "canvas user id", *["id"] * is_canvas)
     numbers = cells(*_NUMBERS, *["id", "user id"] * (not is_canvas))
     logins, emails = cells(*_LOGINS), cells(*_EMAILS)
@@ -65,20 +63,19 @@ def person_in(columns: Columns, row: Row) -> Person:
 def _is_nobody(person: Person) -> bool:
     """Canvas's export has a row of maxima, and its own test student, who has no number."""
     name = comparable(person.name)
-    is_test = name in ("student, test", "test student") and person.canvas_id and not person.number
-    return not name or name == "points possible" or bool(is_test)
+    is_test = name == "test student" and bool(person.canvas_id) and not person.number
+    return name in ("", "points possible", "student, test") or is_test
 
 
 def read_people(path: Path) -> list[Person]:
     """In the file's order. Somebody in two sections is listed once."""
-    table = table_with_any(path, (*_NAMES, *_LAST_NAMES, *_EMAILS, *_LOGINS, *_NUMBERS, "id"))
-    columns = Columns(table)
+    titles = (*_NAMES, *_FIRST_NAMES, *_LAST_NAMES, *_EMAILS, *_LOGINS, *_NUMBERS, "id")
+    table = table_with_any(path, titles)
+    columns, header = Columns(table), list(map(comparable, table.header))
     people: dict[str, tuple[Person, int]] = {}
     for row in table.rows:
         person = person_in(columns, row)
-        if _is_nobody(person) or list(map(comparable, row.cells)) == [
-            *map(comparable, table.header)
-        ]:
+        if _is_nobody(person) or list(map(comparable, row.cells)) == header:
             continue
         for identifier in person.identifiers:
             if re.fullmatch(r"\d[.,]\d+e\+\d+", identifier, re.IGNORECASE):

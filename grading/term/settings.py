@@ -235,9 +235,9 @@ def _assignment(
         variants=values.optional("variants", _yes, False),
         times=values.optional("times", values.path, None),
         worksheet=values.optional("worksheet", values.path, None),
-        points_per_question=values.optional("points per question", _amount, 0),
+        points_per_question=values.optional("points per question", _amount, 0.0),
         title=values.optional("title", str, name),
-        platform_points=values.optional("platform points", _amount, 0),
+        platform_points=values.optional("platform points", _amount, 0.0),
         extensions=_extensions(file, extensions, due, zone) if extensions else (),
     )
 

@@ -1,8 +1,8 @@
 """Reads tables whose columns go by several names, and those that we wrote and a person edited."""
 
+import csv
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from grading.documents.tables import MissingColumnsError, Row, Table, read_table
@@ -15,15 +15,23 @@ def _squashed(title: str) -> str:
 
 
 def table_with_any(path: Path, titles: Sequence[str]) -> Table:
-    """The table whose header has one of these columns."""
+    """The table under the row that has most of these columns: a name may equal one of them."""
     if not path.is_file():
         raise CourseError(f"{paths.shown(path)} is not a file")
-    forms = (title.replace(" ", gap) for gap in (" ", "_", "", "-") for title in titles)
-    for title in dict.fromkeys(forms):
-        with suppress(MissingColumnsError):
-            return read_table(path, [title])
-    columns = ", ".join(f'"{title}"' for title in titles)
-    raise MissingColumnsError(f"{paths.shown(path)} has no header row with one of {columns}")
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        top = file.read(1 << 16).replace("\0", "?").splitlines()[:50]
+    wanted = set(map(_squashed, titles))
+    rows = (
+        next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+        for line in top
+        for separator in ",;\t|"
+    )
+    found = ([cell for cell in row if _squashed(cell) in wanted] for row in rows)
+    try:
+        return read_table(path, max(found, key=len, default=None) or titles[:1])
+    except MissingColumnsError as error:
+        columns = ", ".join(f'"{title}"' for title in titles)
+        raise CourseError(f"{paths.shown(path)} has no header row with any of {columns}") from error
 
 
 def as_typed(cell: str) -> str:

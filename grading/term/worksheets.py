@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 from grading.classroom.results_folder import MOODLE, ResultsFolder
 from grading.documents.tables import MissingColumnsError, read_table
@@ -20,6 +21,7 @@ class Participant:
     person: Person
     handed_in: str
     status: str
+    file: Path
 
     @property
     def is_late(self) -> bool:
@@ -55,5 +57,5 @@ def participants_of(assignment: Assignment) -> list[Participant]:
         if found := re.fullmatch(r"\D+(\d+)", columns.first(row, "Identifier")):
             time = columns.first(row, "Last modified (submission)").strip("-")
             status = columns.first(row, "Status")
-            participants.append(Participant(found[1], person_in(columns, row), time, status))
+            participants.append(Participant(found[1], person_in(columns, row), time, status, path))
     return participants
