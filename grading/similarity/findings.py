@@ -19,6 +19,7 @@ _FEW_LINES, _MANY_LINES = 40, 150
 _FEW_LINES_OF_SOLUTION = 60
 _LEAST_COMMENT_WORDS = 10
 _MOST_COMMENTS = 100
+_STRAY_ZEROS = 16  # A compiler takes a file with a few.
 _LARGEST_FILE = 1 << 20
 _MOST_CHARACTERS = 1 << 16
 MARKER = re.compile(r"\b(?:BEGIN SOLUTION|END SOLUTION|STARTER:)")
@@ -166,7 +167,7 @@ def _texts(works: Sequence[Work], left_out: list[tuple[Work, str]]) -> Iterator[
         except OSError as error:
             left_out.append((work, f"could not be read: {error.strerror}"))
             continue
-        if "\0" in text:
+        if text.count("\0") > _STRAY_ZEROS:
             left_out.append((work, "is not text"))
             continue
         if len(text) > _MOST_CHARACTERS:

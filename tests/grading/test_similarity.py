@@ -167,7 +167,7 @@ class Input(unittest.TestCase):
             "plain": text,
             "windows": text.replace("\n", "\r\n").encode("utf-8-sig"),
             "wide": text.encode("utf-16"),
-            "latin": f"// caf\xe9\n{text}".encode("latin-1"),
+            "latin": f"// caf\xe9\0\n{text}".encode("latin-1"),
         }
         rows = [row for row in rows_of(report_of("08", saved)) if row["second"] == SOLUTION]
         self.assertEqual([(row["share"], row["flagged"]) for row in rows], [("1.00", "yes")] * 4)
