@@ -1,0 +1,1 @@
+"""What an instructor teaches from: slides, and a bank of quiz questions."""
