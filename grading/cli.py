@@ -16,7 +16,18 @@ from grading.system.interrupts import Interrupted, stopping_on_signals
 BAD_USAGE = 2
 # `--help` lists these first, and the rest by name.
 _FOR_STUDENTS = (
-    *("progress", "watch", "check", "hint", "explain", "start", "drill", "reset", "doctor"),
+    *(
+        "progress",
+        "watch",
+        "check",
+        "hint",
+        "explain",
+        "start",
+        "variant",
+        "drill",
+        "reset",
+        "doctor",
+    ),
     *("exec", "profile", "debug", "run", "view", "bench"),
 )
 

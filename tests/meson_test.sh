@@ -54,7 +54,14 @@ cp "$own/life.cu" solutions/20-my-idea
 cp "$own/page.md" lessons/20-my-idea/README.md
 cp "$own/hints.md" lessons/20-my-idea
 cp "$own/20-my-idea.cpp" tests/lessons
+# The page's example of a hidden check, which is built in the same step.
+mkdir tests/hidden
+sed -n '/^```cpp/,/^```/{/^```/!p}' docs/variants.md >tests/hidden/03-naive-kernel.cpp
 ./course check 20 --solution | grep '^20-my-idea'
+./course check 03 --solution --json >log
+grep -q '"is_hidden": true' log
+./course export student "$scratch/handout" --through 03
+[[ ! -e $scratch/handout/tests/hidden ]]
 # Part three would take minutes to build here.
 meson configure build -Dnvcc=false
 ./course starters

@@ -31,6 +31,7 @@ std::vector<BuiltLesson> built_lessons() {
     lesson.profiled = entry.value("profiled", "");
     entry.at("wraps").get_to(lesson.wraps);
     entry.at("bits_per_cell").get_to(lesson.bits_per_cell);
+    lesson.variant = entry.value("variant", "");
     lesson.features = entry.value("features", lesson.features);
   }
   return lessons;

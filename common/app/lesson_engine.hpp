@@ -25,6 +25,7 @@ struct BuiltLesson {
   bool wraps = false;     // Whether it can wrap the board's edges.
   int bits_per_cell = 8;  // Of one board, as the lesson stores it.
   std::vector<std::string> features{};  // As in lessons/course.json.
+  std::string variant{};                // The student's own version of Life, if they have one.
   worker::Constraints constraints{};    // From this command's options.
 
   bool has(std::string_view feature) const;

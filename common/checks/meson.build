@@ -23,6 +23,7 @@ life_checks_dep = declare_dependency(
   link_with: static_library(
     'life_checks',
     'life/analysis.cpp',
+    'life/assigned.cpp',
     'life/boards.cpp',
     'life/error_shape.cpp',
     'life/housekeeping.cpp',

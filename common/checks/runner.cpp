@@ -123,6 +123,7 @@ int run(const char* settings_file, const char* report_file, Exercise& exercise) 
   const json& first_large_case =
       settings.at("first_large_case");  // Null for the checks themselves.
   settings.at("seed").get_to(current.seed);
+  current.variant = settings.value("variant", "");
   current.picture = settings.at("picture").get<std::string>();
   settings.at("picture_shown").get_to(current.picture_shown);
 
@@ -144,6 +145,10 @@ int run(const char* settings_file, const char* report_file, Exercise& exercise) 
     unsetenv("GTEST_SHARD_INDEX");
     report["all_passed"] = RUN_ALL_TESTS() == 0;
     if (results().empty()) throw std::runtime_error("the lesson has no checks in tests/lessons");
+    if (!current.on_gpu && !exercise.is_the_assigned_task()) {
+      for (json& check : results()) check["is_new"] = false;
+      report["is_off_task"] = true;
+    }
   }
   exercise.finish();
 
@@ -193,7 +198,10 @@ void run_check(const char* title, Worth worth, void (*body)()) {
   const std::optional<Mistake> mistake = attempt(body);
   keep_evidence(mistake && worth.kind != Worth::Kind::optional ? &*mistake : nullptr);
   has_lost_points |= mistake && worth.weight > 0;
-  results().push_back({{"name", ::testing::UnitTest::GetInstance()->current_test_info()->name()},
+  const ::testing::TestInfo& test = *::testing::UnitTest::GetInstance()->current_test_info();
+  const bool is_hidden = std::filesystem::path(test.file()).parent_path().filename() == "hidden";
+  results().push_back({{"name", test.name()},
+                       {"is_hidden", is_hidden},
                        {"title", title},
                        {"kind", name_of(worth.kind)},
                        {"weight", worth.weight},

@@ -22,6 +22,8 @@ class Exercise {
 
   // Before the first check.
   virtual Platform start() = 0;
+  // After the checks. An answer to another student's version of the task earns nothing.
+  virtual bool is_the_assigned_task() { return true; }
   // After the last. This is the time to show counts.
   virtual void finish() = 0;
 };

@@ -31,6 +31,7 @@ struct Session {
   bool stops_at_first_loss = false;  // For a test of a known mistake, which needs only its cause.
   bool only_screens = false;  // A large case that fails will be run again, and explained then.
   std::uint64_t seed = 0;
+  std::string variant;            // The student's own version of the task, if they have one.
   std::filesystem::path picture;  // For the first wrong result.
   std::string picture_shown;
 

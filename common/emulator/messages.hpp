@@ -23,7 +23,8 @@ struct Message {
 void* begin_message(const Message& message);
 void end_message(void* begun);
 
-// For an error that the library finds. The first witness is put at the program's current line.
+Site current_site();
+// For an error that the library finds. A first witness with no site is put at the current one.
 [[noreturn]] void end_process_here(Diagnosis diagnosis);
 
 }  // namespace cuda_emulator::control

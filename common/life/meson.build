@@ -27,6 +27,7 @@ life_dep = declare_dependency(
     'soup.cpp',
     'thread_pool.cpp',
     'tile_stepper.cpp',
+    'variant.cpp',
     dependencies: [board_dep, threads_dep],
     link_with: row_kernels,
     override_options: ['optimization=3'],

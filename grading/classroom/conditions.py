@@ -13,7 +13,7 @@ from grading.system import paths
 from grading.system.faults import MachineError
 
 # Points are not among these: a verdict holds a share, so changing points regrades nothing.
-_GRADER = ("meson.build", "common", "grading", "tests/lessons")
+_GRADER = ("meson.build", "common", "grading", "tests/lessons", "tests/hidden")
 
 
 @dataclass(frozen=True)

@@ -62,13 +62,16 @@ def feedback_text(grade: Grade, results: ClassResults) -> str:
         )
     numbers = ",".join(lesson.number for lesson in results.lessons)
     unsafe = " --no-sandbox" if conditions.confinement == "none" else ""
+    own = grade.submission.variants
+    versions = [f"{one.number}={own[one.name]}" for one in results.lessons if own.get(one.name)]
+    variants = f" --variants {','.join(versions)}" if versions else ""
     parts.append(
         f"Seed: {conditions.seed}\n"
         f"Compiler: {conditions.compiler}\n"
         f"Course version: {conditions.course_version}\n"
         "This folder holds the files that were graded. To grade them again in the same way:\n"
         f"    ./course grade {results.folder_names[grade.student]} --lessons {numbers} "
-        f"--seed {conditions.seed}{unsafe} --out appeal"
+        f"--seed {conditions.seed}{variants}{unsafe} --out appeal"
     )
     return "\n\n".join(part.rstrip() for part in parts) + "\n"
 

@@ -124,14 +124,15 @@ def _headline(score: Score) -> str:
 def grade_of(
     submission: Submission,
     lessons: Sequence[Lesson],
-    verdict_of: Callable[[Lesson, str], Verdict],
+    verdict_of: Callable[..., Verdict],
     overrides: Sequence[Override] = (),
 ) -> Grade:
-    """`verdict_of` gives the verdict on a lesson's file, from that file's digest."""
+    """`verdict_of` gives the verdict on a lesson's file, from its digest and any version."""
     scores = []
     for lesson in lessons:
+        version = list(filter(None, [submission.variants.get(lesson.name)]))
         if lesson.name in submission.sources:
-            verdict = verdict_of(lesson, submission.sources[lesson.name])
+            verdict = verdict_of(lesson, submission.sources[lesson.name], *version)
         elif lesson.name in submission.undecided:
             verdict = Verdict(UNDECIDED, feedback=submission.undecided[lesson.name])
         elif lesson.name in submission.refused:
@@ -142,7 +143,7 @@ def grade_of(
             verdict = Verdict(MISSING, feedback=f"No {lesson.name}/{lesson.file} was handed in.")
         override = next((each for each in overrides if each.lesson == lesson.name), None)
         replaced = submission.on_time.get(lesson.name)
-        on_time = verdict_of(lesson, replaced) if replaced else None
+        on_time = verdict_of(lesson, replaced, *version) if replaced else None
         doubt = submission.doubts.get(lesson.name, "")
         scores.append(Score(lesson, verdict, override, doubt, on_time))
     applied = {EXTRA, *(lesson.name for lesson in lessons)}

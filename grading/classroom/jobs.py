@@ -37,6 +37,12 @@ class Job:
 
     lesson: str
     source: str
+    variant: str = ""  # The student's own version of the lesson.
+
+    @property
+    def subject(self) -> list[str]:
+        """All that tells it from another job."""
+        return [self.lesson, self.source, *filter(None, [self.variant])]
 
 
 class GraderFailedError(Exception):
@@ -69,10 +75,10 @@ class Grader:
         """What this run or an earlier one found."""
         return self.failures.get(job) or self.store.recall(self._key(job), Verdict)
 
-    def verdict_of(self, lesson: Lesson, source: str) -> Verdict:
+    def verdict_of(self, lesson: Lesson, source: str, variant: str = "") -> Verdict:
         """The verdict on a file that has been through `grade`."""
         lost = Verdict(UNDECIDED, feedback="its verdict has gone from the cache; grade again")
-        return self.verdict(Job(lesson.name, source)) or lost
+        return self.verdict(Job(lesson.name, source, variant)) or lost
 
     def ungraded(self, jobs: Iterable[Job]) -> list[Job]:
         """Those with no verdict yet, or with one that a new nvcc may improve on. Each once."""
@@ -114,6 +120,7 @@ class Grader:
             seed=self.conditions.seed,
             confinement=self.conditions.confinement,
             hidden=[str(path) for path in self.hidden],
+            variant=job.variant,
         )
 
     def _output_of(self, request: Request) -> bytes:
@@ -142,7 +149,7 @@ class Grader:
         return output
 
     def _key(self, job: Job) -> str:
-        return self.conditions.digest("verdict", job.lesson, job.source)
+        return self.conditions.digest("verdict", *job.subject)
 
     def _grade_one(self, job: Job) -> None:
         self.failures.pop(job, None)

@@ -52,14 +52,14 @@ def _workload(lesson: Lesson) -> tuple[int, int]:
     )
 
 
-def bench(lesson: Lesson, worker: list[str], seed: int) -> Timing:
+def bench(lesson: Lesson, worker: list[str], seed: int, variant: str = "") -> Timing:
     """`life` stays outside the sandbox, and times only boards that it has found right."""
     with tempfile.TemporaryDirectory() as scratch:
         launcher, listing = Path(scratch, "worker"), Path(scratch, "lessons.json")
         launcher.write_text(f"#!/bin/sh\nexec {shlex.join(worker)} >/dev/null 2>&1\n", "utf-8")
         launcher.chmod(0o700)
         entry = BuiltLesson(lesson.name, lesson.name, "gpu", False, lesson.bits_per_cell)
-        entry = dataclasses.replace(entry, worker=str(launcher))
+        entry = dataclasses.replace(entry, worker=str(launcher), variant=variant)
         listing.write_text(json.dumps([dataclasses.asdict(entry)]), "utf-8")
         command = ["env", f"LIFE_LESSONS={listing}", str(paths.build_dir() / LIFE), "bench"]
         side, generations = _workload(lesson)
@@ -89,7 +89,7 @@ def _measure(harness: Harness, lesson: Lesson, source: Path, options: CheckOptio
         except (CourseError, Mistake) as error:
             return Timing(problem=str(error))
         return Timing(milliseconds=timed.milliseconds)
-    return bench(lesson, [*options.before_worker, str(program)], options.seed)
+    return bench(lesson, [*options.before_worker, str(program)], options.seed, options.variant)
 
 
 def measure(harness: Harness, lesson: Lesson, source: Path, options: CheckOptions) -> Timing:

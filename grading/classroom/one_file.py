@@ -10,7 +10,7 @@ import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from grading.classroom import sandbox
 from grading.classroom.measure import estimate, measure
@@ -58,6 +58,7 @@ class Request:
     seed: int
     confinement: sandbox.Confinement
     hidden: list[str]
+    variant: str = ""
 
 
 def needed_to_build(harness: Harness) -> list[Path]:
@@ -93,6 +94,7 @@ def _options(request: Request, harness: Harness, private: Path) -> CheckOptions:
         sandbox=_prefix(request, harness, sandbox.COMPILING),
         worker_sandbox=_prefix(request, harness, running),
         private=private,
+        variant=request.variant,
     )
 
 
@@ -122,7 +124,27 @@ def _verdict(result: LessonResult, options: CheckOptions, store: Store) -> Verdi
         feedback=printable(feedback, LONGEST_FEEDBACK),
         picture=store.keep(picture.read_bytes()) if has_picture else "",
         lacked_nvcc=result.status is Status.UNSUPPORTED and not has_nvcc(),
+        **_without_hidden_checks(result, options),
     )
+
+
+def _without_hidden_checks(result: LessonResult, options: CheckOptions) -> dict[str, Any]:
+    """What a student may see before the instructor shows the rest."""
+    shown = [check for check in result.checks if not check.is_hidden]
+    if len(shown) == len(result.checks):
+        return {}
+    failed = [check for check in shown if not check.passed and check.kind != "optional"]
+    words = [
+        checklist(dataclasses.replace(result, checks=shown)),
+        *(one.feedback for one in failed[:1]),
+    ]
+    feedback = "\n\n".join(words).replace(str(options.work_dir), f"lessons/{result.name}")
+    weights = [sum(check.weight for check in checks) for checks in (shown, result.checks)]
+    return {
+        "open_weight": weights[0] / weights[1],
+        "open_share": share(shown),
+        "open_feedback": printable(feedback, LONGEST_FEEDBACK),
+    }
 
 
 def _tried(harness: Harness, options: CheckOptions) -> Verdict:

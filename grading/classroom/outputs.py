@@ -7,7 +7,7 @@ from grading.classroom.feedback import feedback_files
 from grading.classroom.moodle import FilledWorksheet
 from grading.classroom.report import report_html
 from grading.classroom.results import ClassResults
-from grading.classroom.spreadsheets import canvas_rows, grade_rows, not_taken_rows
+from grading.classroom.spreadsheets import canvas_rows, grade_rows, not_taken_rows, time_rows
 from grading.classroom.store import Store
 from grading.documents.tables import table_bytes
 
@@ -24,6 +24,8 @@ def output_files(
     )
     yield results_folder.CANVAS, table_bytes(canvas)
     yield results_folder.NOT_TAKEN, table_bytes(not_taken_rows(results.grades))
+    if results.gpu:
+        yield results_folder.TIMES, table_bytes(time_rows(results.grades, results.gpu))
     if worksheet:
         yield results_folder.MOODLE, table_bytes(worksheet.rows)
     yield results_folder.GRADES, table_bytes(grade_rows(results.grades, results.lessons))

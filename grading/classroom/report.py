@@ -104,6 +104,13 @@ def _late_uploads(results: ClassResults) -> Content:
     return tag("section", tag("h2", "Late uploads that replaced work"), tag("p", advice), listing)
 
 
+def _similarity(results: ClassResults) -> Content:
+    if not results.similarity:
+        return ""
+    link = tag("a", "See them side by side.", href="similarity.html")
+    return tag("section", tag("h2", "Similar files"), tag("p", f"{results.similarity} ", link))
+
+
 def _mistakes(results: ClassResults, scores: Sequence[tuple[Grade, Score]]) -> Iterator[Markup]:
     by_cause: dict[str, list[tuple[Grade, Score]]] = {}
     for grade, score in scores:
@@ -242,6 +249,7 @@ def report_html(results: ClassResults) -> str:
         _summary(results),
         _to_review(results),
         _late_uploads(results),
+        _similarity(results),
         _lessons(results),
         _leaderboard(results),
         _scores(results),

@@ -33,6 +33,7 @@ class ClassResults:
     conditions: Conditions
     gpu: GpuRun | None = None
     canvas_points: float | None = None  # What the assignment is worth there, if not `possible`.
+    similarity: str = ""  # The summary of that report, if there is one.
 
     @property
     def possible(self) -> float:

@@ -27,6 +27,7 @@ CANVAS = "canvas.csv"
 MOODLE = "moodle.csv"
 NOT_TAKEN = "not-taken.csv"
 REPORT = "report.html"
+TIMES = "times.csv"
 FEEDBACK = "feedback"
 _CACHE = "cache"
 
@@ -128,6 +129,9 @@ class ResultsFolder:
             record = {"format": FORMAT, **dataclasses.asdict(conditions), "timed_on": gpu}
             record["options"] = dataclasses.asdict(options or Remembered())
             del record["options"]["seed"]
+            for newer in ("similarity", "term", "variants"):
+                if record["options"][newer] is None:
+                    del record["options"][newer]
             write_atomically(self._record, f"{json.dumps(record, indent=2)}\n".encode())
             if not self.overrides.exists():
                 write_atomically(self.overrides, table_bytes([overrides.COLUMNS]))

@@ -1,13 +1,19 @@
 """One run of `./course grade`, from the submissions to the summary."""
 
 import dataclasses
+import functools
+import itertools
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
+from urllib.parse import quote
 
+from grading import similarity
 from grading.classroom import results_folder, slurm, summary
 from grading.classroom.conditions import Conditions
+from grading.classroom.feedback import FEEDBACK_FILE
 from grading.classroom.giveaways import foreign_marks
 from grading.classroom.gradebook import grade_of
 from grading.classroom.intake import by_name, collect
@@ -20,6 +26,7 @@ from grading.classroom.results import ClassResults
 from grading.classroom.results_folder import LastRun, ResultsFolder
 from grading.classroom.selection import Selector, Submission
 from grading.classroom.settings import Remembered
+from grading.classroom.students import Student
 from grading.classroom.timing import gpu_name, prepare_estimates, recall_timings, time_class
 from grading.documents.text import count
 from grading.lessons.manifest import Lesson, graded_lessons, load_course
@@ -29,6 +36,10 @@ from grading.setup import ensure_optional
 from grading.system.errors import CourseError
 from grading.toolchain.harness import built_harness
 from grading.verdicts.check import DEFAULT_SEED
+
+# Gives nothing for Conway's Life, and None where it cannot tell who the student is.
+VersionOf: TypeAlias = Callable[[Student, Lesson], str | None]
+_UNKNOWN = "has a version of their own, but is not surely anybody on the roster; run ./course term"
 
 
 @dataclass(frozen=True)
@@ -47,11 +58,17 @@ class Settings:
     slurm_tasks: int | None
     slurm_option: list[str]
     given: Remembered
+    # From the options in force to each student's version of a lesson.
+    versions: Callable[[Remembered], VersionOf] = lambda _: lambda _student, _lesson: ""
 
     @classmethod
     def names(cls) -> list[str]:
         """As argparse knows them."""
-        return [field.name for field in dataclasses.fields(cls) if field.name != "given"]
+        return [
+            field.name
+            for field in dataclasses.fields(cls)
+            if field.name not in ("given", "versions")
+        ]
 
 
 def _worksheet(settings: Settings, folder: ResultsFolder, column: str | None) -> Worksheet | None:
@@ -140,6 +157,22 @@ def _check_places(settings: Settings, folder: ResultsFolder) -> None:
         )
 
 
+def _works(results: ClassResults, folder: ResultsFolder) -> list[similarity.Work]:
+    return [
+        similarity.Work(
+            str(grade.student),
+            lesson,
+            functools.partial(folder.store.file, grade.submission.sources[lesson.name]),
+            quote(
+                f"{results_folder.FEEDBACK}/{results.folder_names[grade.student]}/{FEEDBACK_FILE}"
+            ),
+        )
+        for grade in results.grades
+        for lesson in results.lessons
+        if lesson.name in grade.submission.sources
+    ]
+
+
 def grade_class(settings: Settings) -> None:
     """Whatever can be refused is refused before the first file is graded."""
     folder = ResultsFolder(settings.out)
@@ -154,6 +187,9 @@ def grade_class(settings: Settings) -> None:
     lessons = graded_lessons(course, options.lessons)
     if options.lessons is not None:  # A path to a lesson would mean nothing from another folder.
         options = dataclasses.replace(options, lessons=",".join(one.number for one in lessons))
+    version_of = settings.versions(options)
+    if options.similarity:
+        similarity.prepare()
     if any(lesson.needs_mpi for lesson in lessons):
         ensure_optional("mpi")
     gpu = _set_up(settings)
@@ -167,6 +203,8 @@ def grade_class(settings: Settings) -> None:
             settings.submissions, folder, lessons, plain_names=bool(options.plain_names)
         )
         submissions, overrides = _with_overrides(submissions, folder, worksheet)
+        for submission, lesson in itertools.product(submissions, lessons):
+            submission.assign(lesson, version_of(submission.student, lesson), _UNKNOWN)
         if worksheet:
             worksheet.mark_lateness(submissions)
         work_done = _grade_files(settings, grader, submissions)
@@ -182,11 +220,18 @@ def grade_class(settings: Settings) -> None:
         title = "CUDA Life" if options.assignment is None else options.assignment
         results = ClassResults(title, lessons, grades, conditions, gpu_run, options.canvas_points)
         filled = worksheet.filled(grades, results.possible) if worksheet else None
-        folder.publish(output_files(results, folder.store, filled))
+        compared: dict[str, bytes] = {}
+        if options.similarity:
+            found = similarity.similarity_report(_works(results, folder), title)
+            results, compared = dataclasses.replace(results, similarity=found.summary), found.files
+        files = output_files(results, folder.store, filled)
+        folder.publish(itertools.chain(compared.items(), files))
     print(f"{count(len(grades), 'student')}: {work_done}.")
     left_out = [one.number for one in course if not (one.counts or one.is_aside)]
     if options.lessons is None and left_out:
         print(f"Not graded, since they do not count in lessons/course.json: {', '.join(left_out)}.")
     for warning in summary.warnings(grades, last.students, filled):
         print(f"course: {warning}", file=sys.stderr)
+    if results.similarity:
+        print(results.similarity)
     print(*summary.lines(folder.path, grades), sep="\n")

@@ -41,10 +41,20 @@ class Submission:
     doubts: dict[str, str] = field(default_factory=dict)  # Why the chosen one needs a person.
     left_out: list[LeftOut] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    variants: dict[str, str] = field(default_factory=dict)  # The student's own versions.
 
-    def files_to_grade(self) -> list[tuple[str, str]]:
-        """Each as its lesson's name and its digest."""
-        return [*self.sources.items(), *self.on_time.items()]
+    def files_to_grade(self) -> list[tuple[str, str, str]]:
+        """Each as its lesson's name, its digest and its version."""
+        files = [*self.sources.items(), *self.on_time.items()]
+        return [(lesson, digest, self.variants.get(lesson, "")) for lesson, digest in files]
+
+    def assign(self, lesson: Lesson, variant: str | None, why_none: str) -> None:
+        """With no version, a file cannot be graded: any verdict might be a false zero."""
+        if variant is not None:
+            self.variants[lesson.name] = variant
+        elif self.sources.pop(lesson.name, None):
+            self.on_time.pop(lesson.name, None)
+            self.undecided[lesson.name] = why_none
 
 
 def numbered_lesson(name: str, lessons: Sequence[Lesson]) -> Lesson | None:

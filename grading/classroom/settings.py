@@ -18,6 +18,9 @@ class Remembered:
     moodle_column: str | None = None
     plain_names: bool | None = None
     seed: int | None = None
+    similarity: bool | None = None
+    term: str | None = None
+    variants: str | None = None
 
     @classmethod
     def among(cls, values: dict[str, Any]) -> "Remembered":

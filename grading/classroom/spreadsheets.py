@@ -1,8 +1,9 @@
-"""The rows of `grades.csv`, of `not-taken.csv`, and of the file that Canvas imports."""
+"""The rows of `grades.csv`, `times.csv`, `not-taken.csv` and the file that Canvas imports."""
 
 from collections.abc import Iterator, Sequence
 
 from grading.classroom.gradebook import Grade
+from grading.classroom.results import GpuRun
 from grading.documents.text import number
 from grading.lessons.manifest import Lesson
 
@@ -22,6 +23,16 @@ def grade_rows(grades: Sequence[Grade], lessons: Sequence[Lesson]) -> Iterator[l
             " | ".join(grade.to_review()),
             " | ".join(grade.notes()),
         ]
+
+
+def time_rows(grades: Sequence[Grade], gpu: GpuRun) -> Iterator[list[str]]:
+    """A header, then the ranking's times: the solutions', and each student's."""
+    yield ["student", "id", "lesson", "ms", "estimated_for"]
+    timed = [(grade.student.name, grade.student.id, grade.timings) for grade in grades]
+    for name, identity, timings in (("(solution)", "", gpu.solutions), *timed):
+        for lesson, timing in timings.items():
+            if timing.milliseconds:
+                yield [name, identity, lesson, f"{timing.milliseconds:.6f}", timing.estimated_for]
 
 
 def not_taken_rows(grades: Sequence[Grade]) -> Iterator[list[str]]:

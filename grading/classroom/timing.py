@@ -38,7 +38,7 @@ def gpu_name(harness: Harness) -> str:
 
 
 def _key(grader: Grader, gpu: str, job: Job) -> str:
-    return grader.conditions.digest("timing", gpu, job.lesson, job.source)
+    return grader.conditions.digest("timing", gpu, *job.subject)
 
 
 def _can_be_timed(lesson: Lesson) -> bool:
@@ -55,9 +55,9 @@ def _solutions(grader: Grader, lessons: Sequence[Lesson]) -> list[Job]:
 
 def _passes(grades: Sequence[Grade]) -> list[tuple[Grade, Job]]:
     return [
-        (grade, Job(score.lesson.name, grade.submission.sources[score.lesson.name]))
+        (grade, Job(name, grade.submission.sources[name], grade.submission.variants.get(name, "")))
         for grade in grades
-        for score in grade.scores
+        for score, name in ((score, score.lesson.name) for score in grade.scores)
         if _can_be_timed(score.lesson) and score.verdict.status == "passed"
     ]
 

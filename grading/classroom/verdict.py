@@ -20,6 +20,10 @@ class Verdict:
     feedback: str = ""
     picture: str = ""  # The digest of a PNG in the store.
     lacked_nvcc: bool = False  # It is `unsupported`, and might not be once nvcc is there.
+    # Where there are hidden checks: the others' part of the points, and the verdict by those alone.
+    open_weight: float = 1.0
+    open_share: float = 0.0
+    open_feedback: str = ""
 
     @property
     def needs_review(self) -> bool:

@@ -1,6 +1,7 @@
 """`./course export`: what an instructor hands out to students, or uploads to Gradescope."""
 
 import argparse
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ from grading.command import Commands, add_command, seed_number
 from grading.export import gradescope, release
 from grading.export.student import ALL_HINTS, earlier_options, student_release
 from grading.lessons.manifest import Lesson, find_lesson, graded_lessons, load_course
+from grading.lessons.own_version import LISTING
 from grading.system import paths
 from grading.system.errors import CourseError
 from grading.system.files import check_zip_target, write_atomically
@@ -65,7 +67,25 @@ def register(commands: Commands) -> None:
         help="have the image install NVIDIA's compiler, under NVIDIA's licence, so that answers "
         "which use CUDA beyond the lessons' are graded too",
     )
+    autograder.add_argument(
+        "--visibility",
+        metavar="WHEN",
+        help=f"when students see a lesson's test: {', '.join(gradescope.VISIBILITIES)}. Or a list "
+        "such as 03=visible,04=after_due_date (default: visible)",
+    )
+    autograder.add_argument(
+        "--hidden-visibility",
+        choices=gradescope.VISIBILITIES,
+        help="the same for your hidden checks (default: after_published)",
+    )
+    autograder.add_argument(
+        "--leaderboard",
+        action="store_const",
+        const=True,
+        help="fill the leaderboard with points, and with --with-nvcc with estimated times",
+    )
     for kind in (student, autograder):
+        kind.add_argument("--term", metavar="FILE", help="give each student the term's variants")
         kind.add_argument("--forget", action="store_true", help="use no remembered option")
 
 
@@ -89,7 +109,7 @@ def _chosen(
     for name, default in defaults.items():
         given, kept = getattr(options, name), None if options.forget else earlier.get(name)
         chosen[name] = next((value for value in (given, kept) if value is not None), default)
-        if given is None and chosen[name] != default:
+        if given is None and chosen[name] != default and name != "term":
             flag = f"--{name.replace('_', '-')}"
             remembered.append(flag if kept is True else f"{flag} {kept}")
     if remembered:
@@ -111,11 +131,30 @@ def _through(course: list[Lesson], last: str) -> list[Lesson]:
     return course[: course.index(ends[-1]) + 1]
 
 
+def _versions(chosen: dict[str, Any], lessons: list[Lesson], *, is_first: bool) -> release.Release:
+    """The list of the class's versions. `chosen` keeps only that there is one, and no path."""
+    if chosen["term"] is None:
+        return {}
+    if chosen["term"] is True:
+        raise CourseError("the last export had variants, so give --term again, or --forget")
+    # Imported here, so that a student's commands do not wait for them.
+    from grading.term.settings import read_term
+    from grading.term.versions import ClassVersions
+
+    versions = ClassVersions(read_term(Path(chosen["term"])), may_create_secret=is_first)
+    for coincidence in versions.coincidences():
+        print(f"course: {coincidence}", file=sys.stderr)
+    listing = versions.listing(lessons)
+    chosen["term"] = True if versions.lessons else None
+    return {LISTING: release.File(listing)} if listing else {}
+
+
 def _export_student(options: argparse.Namespace) -> int:
     course, folder = [one for one in load_course() if not one.is_blank], options.folder
     _check_destination(folder)
-    defaults = {"through": "all", "hints": ALL_HINTS, "answers": "all"}
-    chosen = _chosen(options, folder, earlier_options(folder), defaults)
+    defaults = {"through": "all", "hints": ALL_HINTS, "answers": "all", "term": None}
+    earlier = earlier_options(folder)
+    chosen = _chosen(options, folder, earlier, defaults)
     for name, words in (("through", ["all"]), ("answers", ["all", "none"])):
         if chosen[name] not in words:
             chosen[name] = find_lesson(course, str(chosen[name])).number
@@ -123,7 +162,10 @@ def _export_student(options: argparse.Namespace) -> int:
     explained = (
         [] if chosen["answers"] == "none" else _through(course, chosen["answers"])[: len(lessons)]
     )
-    changes = release.install(student_release(lessons, chosen["hints"], explained), folder, chosen)
+    files = student_release(lessons, chosen["hints"], explained)
+    files |= _versions(chosen, lessons, is_first=not earlier.get("term"))
+    kept = {name: value for name, value in chosen.items() if value is not None}
+    changes = release.install(files, folder, kept)
     for backup in changes.backed_up:
         print(f"A file there had been edited. That version is now {options.folder / backup}")
     print(
@@ -138,12 +180,25 @@ def _export_student(options: argparse.Namespace) -> int:
 def _export_gradescope(options: argparse.Namespace) -> int:
     check_zip_target(options.file, gradescope.COMMENT)
     earlier = gradescope.earlier_options(options.file)
-    defaults = {"lessons": None, "seed": DEFAULT_SEED, "with_nvcc": False}
+    defaults: dict[str, Any] = {"lessons": None, "seed": DEFAULT_SEED, "with_nvcc": False, "term": None}
+    defaults |= {
+        "visibility": "visible",
+        "hidden_visibility": "after_published",
+        "leaderboard": False,
+    }
     chosen = _chosen(options, options.file, earlier, defaults)
     graded = graded_lessons(load_course(), chosen["lessons"])
+    versions = _versions(chosen, graded, is_first=False)
+    gradescope.visibilities(chosen["visibility"], graded)  # Refused now, and not in the image.
+    display = ("term", "visibility", "hidden_visibility", "leaderboard")
     files = gradescope.autograder_files(
-        graded, chosen["seed"], were_named=bool(chosen["lessons"]), with_nvcc=chosen["with_nvcc"]
+        graded,
+        chosen["seed"],
+        were_named=bool(chosen["lessons"]),
+        with_nvcc=chosen["with_nvcc"],
+        more_settings={name: chosen[name] for name in display if chosen[name] != defaults[name]},
     )
+    files |= {f"course/{name}": file for name, file in versions.items()}
     write_atomically(options.file, gradescope.zipped(files))
     points = sum(lesson.points for lesson in graded)
     print(f"Wrote {options.file}. In Gradescope, set the autograder's points to {points:g}.")

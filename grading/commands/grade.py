@@ -5,10 +5,17 @@ import math
 import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grading.command import Commands, add_command, positive_integer, seed_number
+from grading.lessons.manifest import find_lesson, load_course
+from grading.lessons.variants import Variant
 from grading.system.cores import usable_cores
 from grading.system.errors import CourseError
+
+if TYPE_CHECKING:
+    from grading.classroom.run import VersionOf
+    from grading.classroom.settings import Remembered
 
 
 def _points(text: str) -> float:
@@ -30,14 +37,16 @@ def register(commands: Commands) -> None:
         "the options, and grades only what has changed.",
         example="./course grade submissions.zip --out lesson-03 --lessons 03",
     )
+    parser.set_defaults(parser=parser)
     add = parser.add_argument
     add(
         "submissions",
         type=Path,
+        nargs="?",
         metavar="SUBMISSIONS",
         help="a folder with a folder or zip for each student, or a Canvas or Moodle download",
     )
-    add("--out", type=Path, required=True, metavar="DIR", help="where the results go")
+    add("--out", type=Path, metavar="DIR", help="where the results go")
     add(
         "--lessons", metavar="NN,NN-NN", help="grade these, and not those that count in course.json"
     )
@@ -58,10 +67,25 @@ def register(commands: Commands) -> None:
         action=argparse.BooleanOptionalAction,
         help="read no names as Canvas's or Moodle's",
     )
+    add(
+        "--similarity",
+        action=argparse.BooleanOptionalAction,
+        help="also rank the files that are alike, for you to look at",
+    )
+    add(
+        "--term",
+        metavar="FILE",
+        help="take the --assignment's lessons, places and variants from it",
+    )
+    add(
+        "--variants",
+        metavar="NN=CODE,...",
+        help="grade every file as this version, as in an appeal",
+    )
     add("--forget", action="store_true", help="use no option that DIR remembers")
 
     add = parser.add_argument_group("Canvas and Moodle").add_argument
-    add("--assignment", metavar="TITLE", help="its title in Canvas's gradebook")
+    add("--assignment", metavar="TITLE", help="its title in Canvas's gradebook, or in --term")
     add("--canvas-points", type=_points, metavar="N", help="scale totals to its points there")
     add("--moodle-worksheet", type=Path, metavar="FILE.csv", help="fill this in, as DIR/moodle.csv")
     add("--moodle-column", metavar="NAME", help='what the worksheet calls "Grade"')
@@ -78,11 +102,43 @@ def register(commands: Commands) -> None:
     )
 
 
+def _take_from_the_term(options: argparse.Namespace) -> None:
+    from grading.term.settings import read_term
+
+    if options.assignment is None or options.lessons or options.variants:
+        raise CourseError(
+            "--term needs --assignment NAME, and sets the lessons and variants itself"
+        )
+    term = read_term(Path(options.term))
+    assignment = term.assignment(options.assignment)
+    options.term, options.assignment = str(term.path.resolve()), assignment.name
+    options.lessons = assignment.lessons
+    options.submissions = options.submissions or assignment.submissions
+    options.out = options.out or assignment.results
+
+
+def _versions(options: "Remembered") -> "VersionOf":
+    from grading.term.settings import read_term
+    from grading.term.versions import ClassVersions, varied_lessons
+
+    if options.term and varied_lessons(term := read_term(Path(options.term))):
+        return ClassVersions(term).of_student
+    codes = {}
+    for pair in filter(None, (options.variants or "").split(",")):
+        number, _, code = pair.strip().partition("=")
+        codes[find_lesson(load_course(), number).name] = Variant.parse(code).code
+    return lambda _student, lesson: codes.get(lesson.name, "")
+
+
 def _run(options: argparse.Namespace) -> int:
     # Imported here, so that a student's commands do not wait for it.
     from grading.classroom.run import Settings, grade_class
     from grading.classroom.settings import Remembered
 
+    if options.term:
+        _take_from_the_term(options)
+    if options.submissions is None or options.out is None:
+        options.parser.error("SUBMISSIONS and --out are required, unless --term names them")
     if (options.slurm_tasks or options.slurm_option) and not options.slurm:
         raise CourseError("--slurm-tasks and --slurm-option need --slurm")
     if options.timing and options.estimate:
@@ -94,7 +150,7 @@ def _run(options: argparse.Namespace) -> int:
         )
     chosen = {name: getattr(options, name) for name in Settings.names()}
     try:
-        grade_class(Settings(**chosen, given=Remembered.among(vars(options))))
+        grade_class(Settings(**chosen, given=Remembered.among(vars(options)), versions=_versions))
     except KeyboardInterrupt:
         with suppress(OSError):  # After SIGHUP there may be no terminal.
             print("Interrupted. The same command goes on from here.", file=sys.stderr)

@@ -27,6 +27,7 @@ class Rule(Generic[Subject]):
     weight: float
     body: Callable[[Subject], Any]
     is_new: bool = False
+    is_hidden: bool = False  # Set for those in tests/hidden.
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """What a file in `tests/lessons` says about its exercise. docs/contributing.md has an example."""
 
+import dataclasses
 import functools
 import random
 import re
@@ -170,6 +171,13 @@ def _defined_in(file: Path, _changed: int) -> dict[str, Any]:
 def defined_for(lesson: Lesson, name: str) -> Any:
     """Raises MachineError, since a fault of the checks is never the student's."""
     file = checks_file(lesson)
+    own, hidden = _named_in(file, name), paths.HIDDEN_CHECKS / file.name
+    if name != "CHECKS" or not hidden.exists():
+        return own
+    return [*own, *(dataclasses.replace(one, is_hidden=True) for one in _named_in(hidden, name))]
+
+
+def _named_in(file: Path, name: str) -> Any:
     defined = _defined_in(file, file.stat().st_mtime_ns) if file.exists() else {}
     if name not in defined:
         raise MachineError(f"{paths.shown(file)} must define {name}")

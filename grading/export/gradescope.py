@@ -11,12 +11,14 @@ from typing import Any
 from grading.classroom.giveaways import foreign_marks
 from grading.export.release import File, Release
 from grading.export.student import student_release
-from grading.lessons.manifest import EXTRAS, MANIFEST, Lesson, load_course
+from grading.lessons.manifest import EXTRAS, MANIFEST, Lesson, find_lesson, load_course
+from grading.system import paths
 from grading.system.errors import CourseError
 
 SETTINGS = "gradescope.json"
 FORMAT = 1
 COMMENT = b"CUDA Life autograder"
+VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")
 _SCRIPTS = Path(__file__).with_name("autograder")
 WHOLE_COURSE = "lessons/whole-course.json"
 WHOLE_EXTRAS = "lessons/whole-extras.json"
@@ -38,13 +40,34 @@ def earlier_options(archive: Path) -> dict[str, Any]:
             "lessons": numbers if is_named else None,
             "seed": int(settings["seed"]),
             "with_nvcc": bool(settings.get("with_nvcc")),
+            **{
+                name: settings.get(name)
+                for name in ("term", "visibility", "hidden_visibility", "leaderboard")
+            },
         }
     except (zipfile.BadZipFile, KeyError, ValueError, TypeError) as error:
         raise CourseError(f"{archive} is damaged ({error}); remove it") from error
 
 
+def visibilities(chosen: str, graded: Sequence[Lesson]) -> dict[str, str]:
+    """By lesson name, from one word for all or a list such as `03=visible,04=hidden`."""
+    found: dict[str, str] = {}
+    for part in chosen.split(","):
+        number, _, word = (piece.strip() for piece in part.rpartition("="))
+        if word not in VISIBILITIES:
+            raise CourseError(f"a visibility is one of {', '.join(VISIBILITIES)}, unlike {word!r}")
+        lessons = [find_lesson(list(graded), number)] if number else graded
+        found |= {lesson.name: word for lesson in lessons}
+    return found
+
+
 def autograder_files(
-    graded: Sequence[Lesson], seed: int, *, were_named: bool = True, with_nvcc: bool = False
+    graded: Sequence[Lesson],
+    seed: int,
+    *,
+    were_named: bool = True,
+    with_nvcc: bool = False,
+    more_settings: dict[str, Any] | None = None,
 ) -> Release:
     """Two scripts, and in `course/` a part of what students get, so no solution can be in it."""
     course = load_course()
@@ -55,6 +78,7 @@ def autograder_files(
         "lessons_were_named": were_named,
         "with_nvcc": with_nvcc,
         **({"with_mpi": True} if any(lesson.needs_mpi for lesson in graded) else {}),
+        **(more_settings or {}),
         "other_starters": {lesson.name: foreign_marks(lesson, course) for lesson in graded},
     }
     # An extra is known only beside the lesson that it follows.
@@ -74,6 +98,10 @@ def autograder_files(
         for name, file in student_release([one for one in course if one.name in needed]).items()
         if name.startswith(_NEEDED) or name.endswith(("/.starter", "/.starter-digests"))
     }
+    for name in {lesson.first_form.name for lesson in graded}:
+        for hidden in paths.HIDDEN_CHECKS.glob(f"{name}.*"):
+            if hidden.suffix in (".cpp", ".py"):
+                files[f"course/tests/hidden/{hidden.name}"] = File(hidden.read_bytes())
     # With every lesson named, a file for one that is not graded is not taken for a misplaced one.
     files[f"course/{WHOLE_COURSE}"] = File(MANIFEST.read_bytes())
     if (extras := MANIFEST.with_name(EXTRAS)).exists():

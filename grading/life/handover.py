@@ -13,6 +13,7 @@ from typing import NoReturn
 
 from grading.lessons.edits import read_edits
 from grading.lessons.manifest import Lesson, find_lesson, load_course, load_lessons, named_lessons
+from grading.lessons.own_version import own_version
 from grading.lessons.starter import is_untouched, read_source
 from grading.life.ceilings import build_ceilings_program
 from grading.setup import ensure_built
@@ -45,6 +46,7 @@ class BuiltLesson:
     checked: str = ""
     features: tuple[str, ...] = ()
     profiled: str = ""
+    variant: str = ""
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,8 @@ def build_lesson(
     entry = BuiltLesson(
         lesson.name, candidate.label, runs_on, wraps, lesson.bits_per_cell, features=lesson.features
     )
+    if candidate.source == lesson.student_file:
+        entry = replace(entry, variant=own_version(lesson) or "")
 
     def build(flavour: Flavour) -> str:
         folder = candidate.folder / flavour.value
@@ -192,7 +196,7 @@ def _chosen(options: argparse.Namespace, *, every_lesson: bool) -> list[Lesson]:
             raise CourseError(f"{lesson.name} has no board: ./course run --lesson {lesson.number}")
         if lesson.kind == "program":
             file = paths.shown(lesson.student_file)
-            raise CourseError(f"{lesson.name} does not play Life; ./course exec {file} runs it")
+            raise CourseError(f"{lesson.name} is a whole program; ./course exec {file} runs it")
     return chosen
 
 

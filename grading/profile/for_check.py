@@ -48,7 +48,7 @@ _PICTURES = (
 def picture_of(lesson: Lesson, result: LessonResult, folder: Path) -> str:
     """Draws a race or an access out of bounds. For some other causes, says how to get a picture."""
     page = folder / "finding.html"
-    if result.status is not Status.FAILED or not lesson.uses_cuda:
+    if result.status is not Status.FAILED or not lesson.uses_cuda or lesson.needs_mpi:
         return ""
     if result.finding:
         write_atomically(page, finding_page(lesson.name, result.finding).encode())

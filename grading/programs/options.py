@@ -35,7 +35,9 @@ def program_of(options: argparse.Namespace, *, checked: bool = True) -> Program:
     files, folders, macros, flags = map(tuple, lists)
     program = Program(files, folders, macros, flags, checked=checked)
     program.check()
-    if not (getattr(options, "ranks", None) or any(includes_mpi(one.read_bytes()) for one in files)):
+    if not (
+        getattr(options, "ranks", None) or any(includes_mpi(one.read_bytes()) for one in files)
+    ):
         return program
     if not hasattr(options, "ranks"):
         raise CourseError(f"{files[0]} uses MPI, so only ./course exec --ranks N can run it")

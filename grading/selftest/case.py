@@ -4,6 +4,7 @@ import json
 import subprocess
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -24,33 +25,42 @@ class Outcome:
     detail: str = ""
 
 
+# Runs one test, given the files for its JSON report and its output. A hang has the status None.
+Start: TypeAlias = Callable[[Path, Path], int | None]
+
+
+def as_command(command: Callable[[Path], list[str]]) -> Start:
+    """`command` is given the report's path."""
+
+    def start(report: Path, log: Path) -> int | None:
+        with suppress(subprocess.TimeoutExpired), log.open("wb") as output:
+            return subprocess.run(
+                command(report),
+                cwd=paths.ROOT,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=subprocess.STDOUT,
+                timeout=GIVE_UP_SECONDS,
+                check=False,
+            ).returncode
+        return None
+
+    return start
+
+
 @dataclass(frozen=True)
 class Case:
-    """A command that runs one test and writes a JSON report to the path that it is given.
-
-    `read_report` gets that report and what the command printed.
-    """
+    """`read_report` gets the test's report, and what it printed."""
 
     name: str
-    command: Callable[[Path], list[str]]
+    start: Start
     read_report: Callable[[Any, str], Outcome]
 
     def run(self) -> Outcome:
         """Runs the test. It passes only if its report says so: exit status 0 is not enough."""
         with tempfile.TemporaryDirectory() as folder:
             report, log = Path(folder, "report.json"), Path(folder, "log")
-            try:
-                with log.open("wb") as output:
-                    status = subprocess.run(
-                        self.command(report),
-                        cwd=paths.ROOT,
-                        stdin=subprocess.DEVNULL,
-                        stdout=output,
-                        stderr=subprocess.STDOUT,
-                        timeout=GIVE_UP_SECONDS,
-                        check=False,
-                    ).returncode
-            except subprocess.TimeoutExpired:
+            if (status := self.start(report, log)) is None:
                 return Outcome("failed", f"still running after {GIVE_UP_SECONDS} seconds")
             printed = log.read_text(encoding="utf-8", errors="replace")
             if not report.exists():

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from grading.selftest.case import Case, Outcome
+from grading.selftest.case import Case, Outcome, as_command
 from grading.system.errors import CourseError
 
 ALIAS = "unit-tests"
@@ -38,7 +38,7 @@ def _case(program: Path, test: str) -> Case:
     def command(report: Path) -> list[str]:
         return [str(program), f"--gtest_filter={test}", f"--gtest_output=json:{report}"]
 
-    return Case(f"{program.name}/{test}", command, _outcome)
+    return Case(f"{program.name}/{test}", as_command(command), _outcome)
 
 
 def cases(program: Path) -> list[Case]:

@@ -60,6 +60,8 @@ def _surroundings() -> dict[str, str]:
     found = {"source": str(paths.ROOT), "build": str(paths.build_dir())}
     # A later release may need a package that is not installed yet.
     found["requirements"] = ", ".join(requirement.name for requirement in REQUIRED)
+    if hidden := sorted(file.name for file in paths.HIDDEN_CHECKS.glob("*.cpp")):
+        found["hidden checks"] = ", ".join(hidden)
     for tool in _TOOLS:
         if location := shutil.which(tool):
             found[tool] = f"{Path(location).resolve()} {Path(location).stat().st_size}"

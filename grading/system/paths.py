@@ -6,6 +6,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 LESSONS = ROOT / "lessons"
 SOLUTIONS = ROOT / "solutions"
+HIDDEN_CHECKS = ROOT / "tests/hidden"
 
 
 def build_dir() -> Path:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from grading.lessons.manifest import Lesson
+from grading.lessons.own_version import has_versions
 from grading.lessons.starter import first_todo_line, is_untouched, untouched_todos
 from grading.setup import nvidia_wheels
 from grading.system.cores import usable_cores
@@ -100,7 +101,11 @@ class _Grading(Checker):
             Check(**{**entry, "feedback": self.in_users_terms(entry["feedback"])})
             for entry in report["checks"]
         ]
-        lost = {check.kind for check in checks if not check.passed and check.weight}
+        lost = {
+            check.kind
+            for check in checks
+            if not check.passed and check.weight and not check.is_hidden
+        }
         if not (lost and self.options.stops_at_first_loss) and "correctness" not in lost:
             checks, more_notes = large.amend(checks, built)
             report["notes"] += more_notes
@@ -108,6 +113,8 @@ class _Grading(Checker):
         if unsupported := next((check for check in failed if check.cause == "unsupported"), None):
             return self.unscored(Status.UNSUPPORTED, unsupported.cause, unsupported.feedback)
         notes = [] if failed else report["notes"]
+        if report.get("is_off_task"):
+            notes.append("Points start once nine cells in ten follow your own version of Life.")
         if built.warning:
             notes.append(f"The compiler warns:\n{built.warning}")
         return LessonResult(
@@ -191,7 +198,11 @@ def check_lesson(
     if is_untouched(lesson, text):
         page = Path(grading.shown).with_name("README.md")
         where = f"Read {page}, then do TODO 1 at {grading.shown}:{first_todo_line(text)}"
+        where += f", in your own version: ./course variant {lesson.number}" * has_versions(lesson)
         return grading.unscored(Status.NOT_STARTED, "not-started", where)
+    if has_versions(lesson) and not options.variant and source != lesson.solution_file:
+        how = "Each student has a version of their own. Say who you are: ./course variant --id ID"
+        return grading.unscored(Status.UNDECIDED, "no-student-id", how)
     try:
         return grading.everywhere(text)
     except MachineError as fault:

@@ -35,7 +35,7 @@ def with_file_named(message: str, shown: str, suffix: str) -> str:
 
 @dataclass(frozen=True)
 class CheckOptions:
-    """How to grade. Of a whole grading, only the seed can change the points."""
+    """How to grade. Of a whole grading, only the seed and the variant can change the points."""
 
     work_dir: Path  # This file's own. What is built there is used again.
     seed: int = DEFAULT_SEED
@@ -49,6 +49,7 @@ class CheckOptions:
     early: Callable[[LessonResult], None] | None = None
     has_spare_core: bool = False  # Then the large cases start before it is known that they matter.
     private: Path | None = None  # A folder that the sandbox hides; by default `work_dir` will do.
+    variant: str = ""  # The code of the student's own version of Life, if they have one.
 
     @property
     def private_dir(self) -> Path:
@@ -124,6 +125,7 @@ class Checker:
             "source": str(built.program.with_name(f"life{self.source.suffix}")),
             "on_gpu": on_gpu,
             "seed": self.options.seed,
+            "variant": self.options.variant,
             "stops_at_first_loss": self.options.stops_at_first_loss,
             "first_large_case": large.first if large else None,
             "only_screens": bool(large and large.only_screens),

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from grading.exercises.model import checks_file
 from grading.lessons.manifest import Lesson
+from grading.lessons.own_version import own_version
 from grading.lessons.starter import is_begun
 from grading.system import paths
 from grading.system.cores import usable_cores
@@ -70,14 +71,20 @@ class CheckoutGrader:
     gpu_sanitize: bool = False
     only_changed: bool = False
 
+    def _variant(self, lesson: Lesson) -> str:
+        return "" if self.solution else own_version(lesson) or ""
+
     def _inputs(self, lesson: Lesson, source: Path) -> str:
         harness = self.harness
         files = [harness.checker, harness.emulator, *harness.gpu_archives]
         files += [lesson.solution_file, lesson.page.with_name(".starter"), checks_file(lesson)]
+        files += sorted(paths.HIDDEN_CHECKS.glob("*.py"))
         files += [*build_inputs(harness, self.cuda), *sorted(paths.ROOT.glob("grading/*/*.py"))]
         settings = replace(self, only_changed=False)
         # Feedback names files by their path from where the user stands.
-        return fingerprint(settings, lesson, Path.cwd(), peek(source), files=files)
+        return fingerprint(
+            settings, lesson, self._variant(lesson), Path.cwd(), peek(source), files=files
+        )
 
     def grade(
         self,
@@ -101,6 +108,7 @@ class CheckoutGrader:
                 self.gpu_sanitize,
                 early=early,
                 has_spare_core=has_spare_core,
+                variant=self._variant(lesson),
             )
             result = check_lesson(self.harness, lesson, source, options)
             # If the file was saved meanwhile, the verdict may be about either version.

@@ -36,6 +36,7 @@ class Check:
     cause: str = ""
     feedback: str = ""
     is_attempted: bool = False  # It fails, but the answer has gone some way towards it.
+    is_hidden: bool = False  # An instructor's own, which students' copies lack.
 
     @property
     def todo(self) -> int | None:

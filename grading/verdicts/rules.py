@@ -20,8 +20,14 @@ def outcome(checker: Checker, rule: Rule[Subject], subject: Subject) -> Check:
     try:
         rule.body(subject)
     except Mistake as mistake:
-        return Check(*facts, False, mistake.cause, checker.in_users_terms(str(mistake)))
-    return Check(*facts, passed=True)
+        return Check(
+            *facts,
+            False,
+            mistake.cause,
+            checker.in_users_terms(str(mistake)),
+            is_hidden=rule.is_hidden,
+        )
+    return Check(*facts, passed=True, is_hidden=rule.is_hidden)
 
 
 def result_of(

@@ -1,5 +1,6 @@
 // Lesson 14c: Life on a torus, with a strip of rows for each rank.
-// Usage: main WIDTH HEIGHT GENERATIONS [SEED]. It prints a small board as a .cells file.
+// Usage: main WIDTH HEIGHT GENERATIONS [SEED]. It prints a small board as a .cells file, and
+// times a large one.
 #include <mpi.h>
 
 #include <algorithm>
@@ -196,10 +197,12 @@ void play(int width, int height, int generations, std::uint64_t seed, int rank, 
   const long long own_population = std::count(cells.begin(), cells.end(), 1);
   long long population = 0;
   MPI_Reduce(&own_population, &population, 1, MPI_LONG_LONG, MPI_SUM, 0, MPI_COMM_WORLD);
-  if (std::int64_t{width} * height <= 100'000) print_board(cells, width, height, rank, ranks);
+  const bool is_small = width <= 1000 && height <= 1000;
+  if (is_small) print_board(cells, width, height, rank, ranks);
   if (rank != 0) return;
   std::printf("!generation %d population %lld\n", generations, population);
-  if (generations > 1) std::printf("!%.4f ms per generation\n", 1e3 * seconds / (generations - 1));
+  if (is_small || generations < 2) return;
+  std::printf("!%.4f ms per generation\n", 1e3 * seconds / (generations - 1));
 }
 
 int main(int count, char** arguments) {

@@ -211,7 +211,7 @@ def lesson_quotes():
         "lessons/14b-launch-overhead/README.md": [
             (
                 f"1024 generations take {two(board_ms('14', 1024))} ms. On 8192 x 8192, with 64 "
-                f"times the cells, they take {two(board_ms('14', 8192))}"
+                f"times the cells, they also take {two(board_ms('14', 8192))} ms"
             ),
             f"is {two(board_ms('14', 1024) / board_ms('14b', 1024))}x faster than lesson 14's",
         ],

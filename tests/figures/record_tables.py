@@ -49,7 +49,9 @@ def _every_size():
     for board in _rows("peer"):
         width, height, chosen = board["width"], board["height"], _chosen(board)
         timed = {
-            row["lesson"] for row in _rows("sizes") if (row["width"], row["height"]) == (width, height)
+            row["lesson"]
+            for row in _rows("sizes")
+            if (row["width"], row["height"]) == (width, height)
         }
         times = [
             three_digits(board_ms(one, width, height)) if one in timed else "-"
@@ -105,7 +107,7 @@ def _sharing_a_gpu():
     lines = [
         [title, *(three_digits(ranks_ms(version, side, ranks)) for ranks in (1, 2, 3, 4))]
         for title, version, side in (
-            ("`life run`, 65,536 x 65,536", "life run", 65_536),
+            ("life run, 65,536 x 65,536", "life run", 65_536),
             ("Lesson 14c, 20,000 x 20,000", "solution", 20_000),
         )
     ]

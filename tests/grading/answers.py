@@ -38,6 +38,10 @@ class Answer:
             text = self.edit.apply(released_solution(release, self.lesson))
         else:
             text = self.edit.apply(read_source(self.lesson.solution_file))
+        if self.lesson.number == "14b":
+            # Its given kernel comes in six sizes, which take most of the time to compile.
+            text = re.sub(r"case \d+: return .*|(?<=\{2), 4, 6, 8, 10, 14", "", text)
+            text = text.replace("TiledLife<14>", "TiledLife<2>")
         saved = self.edit.fields.get("saved", "").split()
         if "crlf" in saved:
             text = text.replace("\n", "\r\n")

@@ -1,17 +1,32 @@
 """The exported autograder, unpacked as Gradescope lays it out."""
 
+import contextlib
+import io
 import json
 import os
 import shlex
 import shutil
 import zipfile
+from unittest import mock
 
 from class_support import FAULTY_ASSEMBLER, FolderTest, answer, at_start, real_lesson, write_tree
 from mixed_class import BLANK, KINDS, files_of
+from test_variants import ROSTER, SECRET, TERM, drawn
 
+from grading import cli
 from grading.system import paths
 from grading.toolchain.harness import built_harness
 from grading.toolchain.mpi import find_mpi
+
+HIDDEN_CHECK = """
+from grading.exercises.runs import Mistake
+from grading.verdicts.program_checks import ProgramCheck
+
+def secret(program):
+    raise Mistake("secret", "A secret demand is not met")
+
+CHECKS = [ProgramCheck("a secret", "technique", 5, secret)]
+"""
 
 
 class GradescopeTest(FolderTest):
@@ -19,8 +34,14 @@ class GradescopeTest(FolderTest):
         super().setUp()
         self.export("1,2,3,4")
 
-    def export(self, lessons):
-        self.course("export", "gradescope", "autograder.zip", "--lessons", lessons, "--seed=97531")
+    def export(self, lessons, *more):
+        archive = str(self.folder / "autograder.zip")
+        with (
+            mock.patch.object(paths, "HIDDEN_CHECKS", self.folder / "hidden"),
+            contextlib.redirect_stdout(io.StringIO()),
+        ):
+            words = ["export", "gradescope", archive, "--lessons", lessons, "--seed=97531", *more]
+            self.assertEqual(cli.main(words), 0)
         self.folder.chmod(0o755)
         self.source = self.folder / "source"
         with zipfile.ZipFile(self.folder / "autograder.zip") as archive:
@@ -72,6 +93,31 @@ class GradescopeTest(FolderTest):
         blank = {name: text.replace("// TODO", "//") for name, text in answer("03-blank").items()}
         results = self.results(answer("02b") | blank)
         self.assertEqual([test["score"] for test in results["tests"]], [5, 10], results)
+
+    def test_variants_hidden_checks_visibility_and_the_leaderboard(self):
+        shutil.rmtree(self.source)
+        term = {"term.ini": TERM, "roster.csv": ROSTER, "secret.txt": SECRET}
+        write_tree(self.folder, term | {"hidden/02a-hello.py": HIDDEN_CHECK})
+        flags = ("--leaderboard", "--visibility=03=after_due_date")
+        self.export("02a,03", f"--term={self.folder / 'term.ini'}", *flags)
+        self.set_up_image("source/setup.sh")
+        own = {"lessons/03-naive-kernel/life.cu": drawn("4021").solution(real_lesson(3))}
+
+        def results_of(user, files):
+            write_tree(self.folder, {"submission_metadata.json": json.dumps({"users": [user]})})
+            return self.results(files)
+
+        results = results_of({"email": "a@example.edu", "sid": None}, own | answer("02a"))
+        shown, hidden, kernel = results["tests"]
+        self.assertEqual(shown["score"], shown["max_score"])
+        self.assertNotIn("secret", json.dumps([shown, results["output"]]))
+        self.assertEqual((hidden["score"], hidden["visibility"]), (0, "after_published"))
+        self.assertIn("A secret demand", hidden["output"])
+        self.assertAlmostEqual(shown["max_score"] + hidden["max_score"], real_lesson("02a").points)
+        self.assertEqual((kernel["score"], kernel["visibility"]), (10, "after_due_date"))
+        self.assertEqual(results["leaderboard"][0], {"name": "Points", "value": shown["score"]})
+        self.assertEqual(results_of({"sid": "4022"}, own)["tests"][-1]["score"], 0)
+        self.assertIn("needs review", results_of({"sid": "9"}, own)["tests"][-1]["name"])
 
     def test_the_lesson_that_needs_mpi(self):
         if find_mpi() is None:

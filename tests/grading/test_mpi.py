@@ -134,7 +134,7 @@ int main(int count, char** words) {
   cudaMallocHost(&value, sizeof(int));
   fill<<<1, 1>>>(value, rank);
   if (words[1][0] != 'e') cudaDeviceSynchronize();
-  if (words[1][0] != 'd' || rank == 1) MPI_Allreduce(value, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+  if (words[1][0] != 'd' || rank) MPI_Allreduce(value, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
   if (words[1][0] == 'c') {
     MPI_Request sent;
     MPI_Isend(value, 1, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD, &sent);
@@ -164,15 +164,23 @@ class Exec(WithMpi):
         self.assertEqual(right.stdout, "81\n")
         self.assertNotIn("error", right.stderr)
         for bug, said in (
-            ("early", r"(?s)rank \d: A buffer is sent before.*MPI_Allreduce reads it, at main.cu:12"),
-            ("deadlock", r"(?s)rank 1 waits in MPI_Allreduce, at main.cu:12.*rank 0 waits in MPI_Fin"),
+            (
+                "early",
+                r"(?s)rank \d: A buffer is sent before.*MPI_Allreduce reads it, at main.cu:12",
+            ),
+            (
+                "deadlock",
+                r"(?s)rank 1 waits in MPI_Allreduce, at main.cu:12.*rank 0 waits in MPI_Fin",
+            ),
             ("changed", r"(?s)overwritten while it is being sent.*host writes it, at main.cu:17"),
         ):
             wrong = self.course("exec", "--ranks=2", "main.cu", "--", bug, status=1)
             self.assertRegex(wrong.stderr, said)
 
         environment = {**os.environ, **mpi.ON_ONE_MACHINE}
-        launched = self.course("exec", "main.cu", "--", "right", behind=mpi.launcher(3), env=environment)
+        launched = self.course(
+            "exec", "main.cu", "--", "right", behind=mpi.launcher(3), env=environment
+        )
         self.assertEqual(launched.stdout, "123\n")
         self.assertIn("--ranks N", self.course("profile", "main.cu", status=1).stderr)
 

@@ -1,7 +1,7 @@
+#include "checks/life/assigned.hpp"
 #include "checks/life/boards.hpp"
 #include "checks/life/gpu_habits.hpp"
 #include "checks/life/large_boards.hpp"
-#include "life/reference.hpp"
 
 namespace life::checks {
 namespace {
@@ -52,7 +52,7 @@ LESSON_CHECK(Lesson06, Budget, new_idea(technique(7)),
   // A tile that the result does not depend on is a decoy, or only each thread's own scratch space.
   const std::optional<Board> scrambled = run.experiment({.scramble_shared = true});
   if (counts().shared_loads_from_others == 0 ||
-      (scrambled && agreement(*scrambled, reference_advance(run.board(), 1)) > 0.99)) {
+      (scrambled && agreement(*scrambled, expected_after(run.board(), 1)) > 0.99)) {
     throw Mistake(
         "tile-not-used", "Neighbours are not read from shared memory",
         "The result does not depend on anything that one thread stores there for another. "

@@ -33,7 +33,15 @@ def _board_of(runs: list[Run]) -> list[str]:
 
 
 def _wrong_rows(job: Ranks, ranks: int, width: int, height: int, generations: int) -> list[int]:
-    board = _board_of(job.clean_run(ranks, width, height, generations, job.seed))
+    try:
+        board = _board_of(job.clean_run(ranks, width, height, generations, job.seed))
+    except Mistake as mistake:
+        advice = (
+            "Here, an edge row belongs in the stream that uploads its halo, and both streams must "
+            "have finished before the boards are swapped."
+        )
+        is_race = mistake.cause == "stream-race"
+        raise Mistake(mistake.cause, str(mistake), advice * is_race) from mistake
     if [len(row) for row in board] != [width] * height:
         advice = "Rank 0 prints it, with a line of . and O for each row, as the starter does."
         raise Mistake("wrong-output", f"The output is no board of {width} x {height}", advice)
@@ -46,7 +54,9 @@ def _require_right(job: Ranks, ranks: int, width: int = WIDTH, height: int = HEI
         return
     # The first wrong generation shows where the error comes in.
     generation, rows = next(
-        (n, rows) for n in range(GENERATIONS + 1) if (rows := _wrong_rows(job, ranks, width, height, n))
+        (n, rows)
+        for n in range(GENERATIONS + 1)
+        if (rows := _wrong_rows(job, ranks, width, height, n))
     )
     shown = ", ".join(map(str, rows[:12])) + ", ..." * (len(rows) > 12)
     headline = (
@@ -58,13 +68,15 @@ def _require_right(job: Ranks, ranks: int, width: int = WIDTH, height: int = HEI
     if generation > 1:
         advice = "The first generation is right. Are the halos traded anew, from the current board?"
         raise Mistake("stale-halo", headline, advice)
-    if len(rows) > 2 * ranks:
+    each = height // ranks
+    is_inner = height % ranks == 0 and any(y % each not in (0, each - 1) for y in rows)
+    if is_inner or len(rows) > 2 * ranks:
         advice = "These are not only the strips' edges. Does some launch compute every row?"
         raise Mistake("wrong-interior", headline, advice)
     advice = (
-        "Those are first and last rows of strips. Your top row is the bottom halo of the rank "
-        "above. With one or two ranks, above and below are the same rank, and only the tags tell "
-        "the two messages apart. And is each edge row computed, after its halo has arrived?"
+        "Those are first and last rows of strips. Does a launch compute each of them? Is row(1) "
+        "sent upwards, into that rank's bottom halo, and row(rows_) downwards? With one or two "
+        "ranks, above and below are the same rank, and only the tags tell the two messages apart."
     )
     raise Mistake("wrong-halo", headline, advice)
 
@@ -82,19 +94,21 @@ def one_rank(job: Ranks) -> None:
 
 
 def several_ranks(job: Ranks) -> None:
-    for ranks in range(2, MOST_RANKS + 1):
+    for ranks in range(1, MOST_RANKS + 1):
         _require_right(job, ranks)
 
 
 def only_halos_travel(job: Ranks) -> None:
-    _require_right(job, MOST_RANKS)
+    several_ranks(job)
     budgets = (
         (("send",), 2, "sends", "too-many-bytes-sent"),
         (("upload", "download"), 4, "copies to and from its GPU", "too-many-bytes-copied"),
     )
     for run, idle in zip(_usual(job), _usual(job, generations=0), strict=True):
         for kinds, rows, verb, cause in budgets:
-            with_work, without = (sum(op.bytes for op in one.of_kind(*kinds)) for one in (run, idle))
+            with_work, without = (
+                sum(op.bytes for op in one.of_kind(*kinds)) for one in (run, idle)
+            )
             moved = (with_work - without) / GENERATIONS
             # Room for a padded row, and for one more trade before the first generation.
             if moved > 1.5 * rows * WIDTH:
@@ -107,7 +121,7 @@ def only_halos_travel(job: Ranks) -> None:
 
 
 def shares_the_work(job: Ranks) -> None:
-    _require_right(job, MOST_RANKS)
+    several_ranks(job)
     runs, (alone,) = _usual(job), _usual(job, 1)
     idle = job.run(MOST_RANKS, WIDTH, HEIGHT, GENERATIONS, job.seed, kernels_to_run=0)
     if _board_of(idle) == _board_of(runs):
@@ -120,19 +134,26 @@ def shares_the_work(job: Ranks) -> None:
 
 
 def any_height(job: Ranks) -> None:
+    several_ranks(job)
     for ranks, width, height in ((3, 37, 20), (4, 33, 6)):
         try:
             _require_right(job, ranks, width, height)
         except Mistake as mistake:
             if "MPI_Gatherv" not in str(mistake) or mistake.cause == "deadlock":
-                raise
+                about = f"That was {ranks} ranks on {height} rows. Does each get at least one?"
+                raise Mistake(mistake.cause, str(mistake), about) from mistake
             headline = f"With {ranks} ranks on {height} rows, strips overlap or leave the board"
             raise Mistake("wrong-strips", headline, _ABOUT_STRIPS) from mistake
 
 
 def overlaps(job: Ranks) -> None:
-    _require_right(job, MOST_RANKS)
+    several_ranks(job)
     for run in _usual(job):
+        stores = sum(one.counts["global_stores"] for one in run.operations) / GENERATIONS
+        if (times := stores / (WIDTH * HEIGHT / MOST_RANKS)) > 1.6:
+            headline = f"Rank {run.rank} computes its strip {times:.1f} times in each generation"
+            advice = "After the trade, launch only the first row and the last, and not the strip."
+            raise Mistake("computed-twice", headline, advice)
         per_generation = _stores(run.operations) / GENERATIONS
         large = [one for one in run.of_kind("kernel") if _stores([one]) >= per_generation / 4]
         halos = [one for one in run.of_kind("receive") if " from " in one.name]
@@ -151,10 +172,12 @@ def overlaps(job: Ranks) -> None:
                 "cudaMemcpy, cudaDeviceSynchronize and the default stream wait for everything."
             )
         else:
-            advice = "The interior is launched only once the messages have arrived. Launch it first."
+            advice = (
+                "The interior is launched only once the messages have arrived. Launch it first."
+            )
         headline = (
-            f"In rank {run.rank}, {len(hidden)} of {len(halos)} halos can arrive while the interior "
-            "is computed"
+            f"In rank {run.rank}, {len(hidden)} of {len(halos)} halos can arrive while the "
+            "interior is computed"
         )
         raise Mistake("no-overlap", headline, advice)
 
@@ -165,11 +188,15 @@ def tidy(job: Ranks) -> None:
 
 
 CHECKS = [
-    RanksCheck("TODO 1: one rank, which is its own neighbour", "correctness", 2, one_rank, is_new=True),
+    RanksCheck(
+        "TODO 1: one rank, which is its own neighbour", "correctness", 2, one_rank, is_new=True
+    ),
     RanksCheck("TODO 1: 2, 3 and 4 ranks", "correctness", 5, several_ranks, is_new=True),
     RanksCheck("TODO 1: a rank sends two rows, and copies four", "technique", 3, only_halos_travel),
     RanksCheck("each rank's GPU computes its own strip", "technique", 1, shares_the_work),
     RanksCheck("TODO 2: rows that do not divide evenly", "correctness", 2, any_height),
-    RanksCheck("TODO 3: halos travel while the interior is computed", "technique", 6, overlaps, is_new=True),
+    RanksCheck(
+        "TODO 3: halos travel while the interior is computed", "technique", 6, overlaps, is_new=True
+    ),
     RanksCheck("nothing leaks", "technique", 1, tidy),
 ]

@@ -14,6 +14,8 @@ foreach manifest : ['../../lessons/course.json', '../../lessons/extras.json']
       # An extra fails only once it has been begun.
       test_flags += {name: manifest.endswith('extras.json') ? ['--skip-unbegun'] : []}
       check_sources += entry.endswith(':life') ? [name + '.cpp'] : []
+      hidden = '../hidden' / name + '.cpp'  # An instructor's own, which no handout has.
+      check_sources += import('fs').exists(hidden) ? [hidden] : []
     endif
   endforeach
 endforeach

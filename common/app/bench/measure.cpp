@@ -90,6 +90,7 @@ QueryTime time_query(LessonProcess& process, int runs, const std::function<void(
 
 Timing time_lesson(const BuiltLesson& lesson, Task& task, const Workload& workload,
                    std::string& gpu) {
+  task.expect_version(lesson.variant);
   LessonProcess process(lesson, task.config, LessonProcess::Purpose::time, workload.generations);
   const bool on_gpu = lesson.runs_on == "gpu";
   const auto run = [&](int generations) {
@@ -120,6 +121,7 @@ Counted count_lesson(BuiltLesson lesson, std::uint64_t seed) {
   const Counted::Sample sample = lesson.bits_per_cell == 1 ? Counted::packed : Counted::usual;
   lesson.constraints.device_memory = 0;  // That budget was meant for the board that is timed.
   Task task(sample.board, seed);
+  task.expect_version(lesson.variant);
   LessonProcess process(lesson, task.config, LessonProcess::Purpose::count);
   std::vector<cuda_emulator::Operation> operations;
   task.verified(process, sample.generations, [&] {
@@ -186,6 +188,7 @@ BenchRow timed_row(BenchRow counted, const BuiltLesson& lesson, Task& task,
 }
 
 BenchRow measure_built_in_engine(Task& task, const Workload& workload) {
+  task.expect_version("");
   std::unique_ptr<Simulation> engine;
   const CpuPlan plan = plan_cpu_engine(task.config);
   const double setup = seconds_of([&] { engine = make_cpu_engine(task.config, conway, plan); });

@@ -7,6 +7,7 @@
 #include "life/cpu_engine.hpp"
 #include "life/reference.hpp"
 #include "life/soup.hpp"
+#include "life/variant.hpp"
 
 namespace life::app {
 
@@ -27,6 +28,10 @@ double Task::verified(Simulation& simulation, int generations,
   simulation.store(result);
   verify(result, generations);
   return seconds;
+}
+
+void Task::expect_version(const std::string& code) {
+  if (std::exchange(version_, code) != code) expected_of_version_.clear();
 }
 
 void Task::verify(const Board& result, int generations) {
@@ -60,6 +65,11 @@ const std::vector<std::uint8_t>& Task::expected_heat_map() {
 
 // The plain reference is too slow for these boards, so it samples the fast engine's last step.
 const Board& Task::expected(int generations) {
+  if (!version_.empty()) {
+    const auto [place, is_new] = expected_of_version_.try_emplace(generations);
+    if (is_new) place->second = Variant::parse(version_).advance(start, generations, Edges::dead);
+    return place->second;
+  }
   if (const auto known = expected_.find(generations); known != expected_.end())
     return known->second;
   const auto engine = make_cpu_engine(config);

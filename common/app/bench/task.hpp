@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <stdexcept>
+#include <string>
 #include <vector>
 
 #include "life/board.hpp"
@@ -20,6 +21,9 @@ double seconds_of(const std::function<void()>& work);
 class Task {
  public:
   Task(Size size, std::uint64_t seed);
+
+  // From now on, results are held to this student's version of Life. Empty is Conway's.
+  void expect_version(const std::string& code);
 
   // Runs the generations from the start, and returns their time only if the result is right.
   double verified(Simulation& simulation, int generations, const std::function<double()>& advance);
@@ -38,6 +42,8 @@ class Task {
   const Board& expected(int generations);
   const std::vector<std::uint8_t>& expected_heat_map();
 
+  std::string version_;
+  std::map<int, Board> expected_of_version_;
   std::map<int, Board> expected_;
   std::map<int, double> engine_seconds_;
   std::vector<std::uint8_t> heat_map_;

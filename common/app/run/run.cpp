@@ -73,7 +73,9 @@ class Run {
         rule_(plan.rule()),
         film_(plan_film(choices.film, plan.size(), plan.edges(), choices.generations)) {
     if (engine_->analyses && is_shared()) {
-      throw std::runtime_error(engine_->label + " takes a census of the whole board, in one rank");
+      throw std::runtime_error(engine_->label +
+                               " cannot be shared among ranks, since its census is of the whole "
+                               "board; run it without mpirun");
     }
     status_->set_generation(0, choices.generations);
     if (film_) film_->view.is_counted_by_engine = film_->view.heat_map && engine_->analyses;

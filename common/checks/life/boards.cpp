@@ -4,9 +4,9 @@
 #include <array>
 #include <utility>
 
+#include "checks/life/assigned.hpp"
 #include "checks/life/wrong_board.hpp"
 #include "checks/session.hpp"
-#include "life/reference.hpp"
 #include "life/soup.hpp"
 
 namespace life::checks {
@@ -105,7 +105,7 @@ void expect_edits(Trial& trial, int width, int height) {
   expect_life(trial, soup(width, height), 1);
   const Board second = soup(width, height, 1);
   expect_edit(trial, second, 1);
-  expect_edit(trial, slightly_edited(reference_advance(second, 1, trial.edges())), 2);
+  expect_edit(trial, slightly_edited(expected_after(second, 1, trial.edges())), 2);
 }
 
 }  // namespace
@@ -134,7 +134,7 @@ void expect_life(Trial& trial, const Board& board, int generations) {
   Comparison comparison{.previous = board};
   for (int generation = 1; generation <= generations; ++generation) {
     comparison.generation = generation;
-    comparison.expected = reference_advance(comparison.previous, 1, trial.edges());
+    comparison.expected = expected_after(comparison.previous, 1, trial.edges());
     trial.advance(1);
     compare(trial, comparison);
     comparison.before_previous = std::exchange(comparison.previous, comparison.expected);
@@ -156,12 +156,11 @@ void expect_leap(Trial& trial, const Board& board, int generations) {
   trial.start(board.width(), board.height());
   trial.load(board);
   trial.advance(generations);
-  const Board previous = reference_advance(board, generations - 1, trial.edges());
-  compare(trial,
-          {.previous = previous,
-           .generation = generations,
-           .expected = generations == 0 ? board : reference_advance(previous, 1, trial.edges()),
-           .loaded = board});
+  const Board previous = expected_after(board, generations - 1, trial.edges());
+  compare(trial, {.previous = previous,
+                  .generation = generations,
+                  .expected = generations == 0 ? board : expected_after(previous, 1, trial.edges()),
+                  .loaded = board});
 }
 
 void expect_leaps_in_turn(Trial& trial, Board board, std::initializer_list<int> leaps) {
@@ -171,8 +170,8 @@ void expect_leaps_in_turn(Trial& trial, Board board, std::initializer_list<int> 
   for (const int generations : leaps) {
     generation += generations;
     trial.advance(generations);
-    const Board previous = reference_advance(board, generations - 1, trial.edges());
-    if (generations > 0) board = reference_advance(previous, 1, trial.edges());
+    const Board previous = expected_after(board, generations - 1, trial.edges());
+    if (generations > 0) board = expected_after(previous, 1, trial.edges());
     compare(trial, {.previous = previous, .generation = generation, .expected = board});
   }
 }

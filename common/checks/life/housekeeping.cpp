@@ -1,8 +1,8 @@
 // Leaks, and errors that go unreported.
 #include "checks/experiments.hpp"
+#include "checks/life/assigned.hpp"
 #include "checks/life/boards.hpp"
 #include "checks/life/gpu_habits.hpp"
-#include "life/reference.hpp"
 
 namespace life::checks {
 namespace {
@@ -27,7 +27,7 @@ Reaction react_to(const Options& failure, int generations) {
   Trial trial(failure);
   try {
     step_once(trial, generations);
-    const bool is_right = trial.store().cells == reference_advance(small_board(), generations);
+    const bool is_right = trial.store().cells == expected_after(small_board(), generations);
     trial.require_no_errors();
     if (!trial.trace().failure_injected) return Reaction::never_failed;
     return is_right && failure.failing_allocation >= 0 ? Reaction::coped : Reaction::ignored;

@@ -1,5 +1,6 @@
 // lesson-checks: the runner, for lessons whose exercise is a board of Life.
 #include "checks/counts.hpp"
+#include "checks/life/assigned.hpp"
 #include "checks/life/measurement.hpp"
 #include "checks/runner.hpp"
 #include "checks/session.hpp"
@@ -36,6 +37,16 @@ class LifeExercise final : public Exercise {
     const worker::Reply greeting = Trial::describe_platform();
     if (greeting.outcome == worker::Outcome::threw) return {.unusable = greeting.message};
     return {.name = greeting.message};
+  }
+
+  // Or a copy with one slip in it would still earn all that does not depend on the board.
+  bool is_the_assigned_task() override {
+    try {
+      if (!assigned().is_conways()) Measurement::of().require_mostly_life();
+      return true;
+    } catch (const Mistake&) {
+      return false;
+    }
   }
 
   void finish() override {

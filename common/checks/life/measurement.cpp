@@ -4,8 +4,8 @@
 #include <list>
 #include <tuple>
 
+#include "checks/life/assigned.hpp"
 #include "checks/life/boards.hpp"
-#include "life/reference.hpp"
 
 namespace life::checks {
 namespace {
@@ -105,7 +105,7 @@ void Measurement::forbid(std::string_view cause) const {
 
 void Measurement::require_mostly_life() const {
   if (stopped_by_) throw Mistake(*stopped_by_);
-  const Board expected = reference_advance(board_, plan_.generations, plan_.setup.edges);
+  const Board expected = expected_after(board_, plan_.generations, plan_.setup.edges);
   // Life thins out, and an empty board would soon agree with it on nine cells in ten.
   const double enough = plan_.generations == 1 ? 0.9 : 0.95;
   if (first_result_ && agreement(*first_result_, expected) >= enough) return;

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <map>
 
+#include "checks/life/assigned.hpp"
 #include "checks/life/boards.hpp"
 #include "checks/life/wrong_board.hpp"
-#include "life/reference.hpp"
 
 namespace life::checks {
 namespace {
@@ -105,7 +105,7 @@ std::optional<Comparison> shortest_wrong_leap(const Trial& trial) {
   for (shorter.generation = 1; shorter.generation < std::min(last.generations, longest_leap_tried);
        ++shorter.generation) {
     shorter.previous = shorter.expected;
-    shorter.expected = reference_advance(shorter.previous, 1, trial.edges());
+    shorter.expected = expected_after(shorter.previous, 1, trial.edges());
     const std::optional<StoredBoard> actual =
         in_a_new_simulation(trial, last.from, shorter.generation);
     if (!actual) break;
@@ -122,7 +122,7 @@ Board with_errors_on_other_soups(const Trial& trial, Board wrong) {
     const Board board = soup(wrong.width(), wrong.height(), 100 + variant);
     const std::optional<StoredBoard> actual = in_a_new_simulation(trial, board, 1);
     if (!actual) break;
-    const Board expected = reference_advance(board, 1, trial.edges());
+    const Board expected = expected_after(board, 1, trial.edges());
     for (std::size_t i = 0; i < wrong.word_count(); ++i)
       wrong.row(0)[i] |= expected.row(0)[i] ^ actual->cells.row(0)[i];
   }

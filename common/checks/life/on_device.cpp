@@ -4,10 +4,10 @@
 #include <array>
 #include <utility>
 
+#include "checks/life/assigned.hpp"
 #include "checks/life/boards.hpp"
 #include "checks/life/gpu_habits.hpp"
 #include "checks/session.hpp"
-#include "life/reference.hpp"
 
 namespace life::checks {
 namespace {
@@ -22,7 +22,7 @@ void require_dependence_on_kernels(const Measurement& measurement) {
   const std::optional<Board> result = measurement.experiment({.kernels_to_run = 0});
   if (!result) return;
   const Board& before = measurement.board();
-  const Board after = reference_advance(before, 1);
+  const Board after = expected_after(before, 1);
   std::array<double, 2> changes{};
   std::array<double, 2> made{};
   for (int y = 0; y < before.height(); ++y) {
@@ -62,8 +62,9 @@ void require_rule_on_device(const Measurement& measurement) {
     for (int y = 0; y < first.height(); ++y) {
       for (int x = 0; x < first.width(); ++x) {
         const int change = static_cast<int>(first.get(x, y)) - static_cast<int>(second.get(x, y));
-        const int count = count_neighbours(first, x, y) + (counts_include_centre ? change : 0);
-        mixed.set(x, y, conway.next(second.get(x, y), std::max(count, 0)));
+        const int count =
+            assigned().count(first, x, y, Edges::dead) + (counts_include_centre ? change : 0);
+        mixed.set(x, y, assigned().rule.next(second.get(x, y), std::max(count, 0)));
       }
     }
     if (result == mixed) computed_on_host("It downloads counts, and applies the rule itself.");
@@ -101,7 +102,7 @@ void require_every_cell_from_kernels() {
       trial.advance(1);
       step = trial.last_reply().trace;
       const Board actual = trial.store().cells;
-      const Board expected = reference_advance(board, 1);
+      const Board expected = expected_after(board, 1);
       std::erase_if(suspects, [&](auto at) {
         return actual.get(at.first, at.second) != expected.get(at.first, at.second);
       });
@@ -132,7 +133,7 @@ void require_kernels_at_other_sizes() {
       trial.start(size.width, size.height);
       trial.load(board);
       trial.advance(1);
-      if (trial.store().cells != reference_advance(board, 1)) continue;
+      if (trial.store().cells != expected_after(board, 1)) continue;
     } catch (const Mistake&) {
       continue;
     }

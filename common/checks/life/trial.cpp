@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "checks/findings.hpp"
+#include "checks/life/assigned.hpp"
 #include "checks/session.hpp"
-#include "life/reference.hpp"
 
 namespace life::checks {
 namespace {
@@ -101,7 +101,7 @@ Trial::Advance Trial::last_advance() const {
   for (const Call& call : calls_) {
     if (call.request.command == Command::load) last = {call.board};
     if (call.request.command != Command::advance) continue;
-    last = {reference_advance(last.from, last.generations, setup_.edges), call.request.generations,
+    last = {expected_after(last.from, last.generations, setup_.edges), call.request.generations,
             ++advances > 1};
   }
   return last;

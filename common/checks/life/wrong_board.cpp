@@ -4,9 +4,9 @@
 #include <set>
 #include <utility>
 
+#include "checks/life/assigned.hpp"
 #include "checks/session.hpp"
 #include "image/png.hpp"
-#include "life/reference.hpp"
 
 namespace life::checks {
 namespace {
@@ -41,11 +41,13 @@ std::string describe_cell(const Comparison& comparison, int x, int y) {
     found = text("the number ", actual.rows.bad_value);
   }
   if (actual.unwritten) found = "uninitialised";
+  const int count = assigned().count(previous, x, y, comparison.edges);
   const std::array<std::string, 3> remarks{
       text("Cell x = ", x, ", y = ", y, actual.rows.bad_value != 0 ? "" : ", the first wrong one,",
            " is in the middle."),
       text("It was ", state(previous.get(x, y)), ", with ",
-           counted(count_neighbours(previous, x, y, comparison.edges), "live neighbour"), "."),
+           assigned().is_conways() ? counted(count, "live neighbour") : text("a count of ", count),
+           "."),
       text("Expected: ", state(comparison.expected.get(x, y)), ". Yours: ", found, ".")};
 
   const bool wraps = comparison.edges == Edges::wrap;
@@ -127,6 +129,7 @@ Finding find_cause(const Comparison& comparison, const Board& wrong) {
         "No generation was run, so store() should give back what load() was given. Do both use "
         "the same buffer, offset, stride and size, and does advance(0) leave the buffers alone?"};
   }
+  if (const std::optional<Finding> version = find_wrong_version(comparison)) return *version;
   const std::optional<Finding> method = find_wrong_method(comparison);
   // Where cells were left out says more than that they were.
   if (method && !(shape && method->cause == "stale-cells")) return *method;
@@ -189,7 +192,8 @@ Mistake explain_wrong_board(const Trial& trial, const Comparison& first_seen) {
                                   evidence);
   }
   Finding finding = find_cause(comparison, wrong);
-  if (finding.cause == "wrong-board" || finding.cause == "wrong-at-edges") {
+  if (finding.cause == "wrong-board" ||
+      (finding.cause == "wrong-at-edges" && assigned().is_conways())) {
     const bool is_one_step = comparison.generation == 1;
     const Board more =
         looks_further && is_one_step ? with_errors_on_other_soups(trial, wrong) : wrong;

@@ -36,6 +36,8 @@ struct Shape {
 
 // Is the board what some well-known slip in the rule or the loop would give?
 std::optional<Finding> find_wrong_method(const Comparison& comparison);
+// For a student with a version of their own: does the code play some other one?
+std::optional<Finding> find_wrong_version(const Comparison& comparison);
 // Do the cells that are set in `wrong` lie in a telling place?
 std::optional<Shape> find_error_shape(const Comparison& comparison, const Board& wrong);
 

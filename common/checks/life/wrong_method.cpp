@@ -2,6 +2,7 @@
 #include <array>
 #include <functional>
 
+#include "checks/life/assigned.hpp"
 #include "checks/life/wrong_board.hpp"
 #include "life/reference.hpp"
 
@@ -57,7 +58,7 @@ std::optional<Finding> find_wrong_leap(const Comparison& comparison) {
                           ") was called. Check the loops, what is left "
                           "over after the last full launch, and which buffer store() reads.")};
     }
-    board = reference_advance(board, 1, comparison.edges);
+    board = expected_after(board, 1, comparison.edges);
   }
   return std::nullopt;
 }
@@ -79,7 +80,7 @@ std::optional<Finding> find_wrong_generation(const Comparison& comparison) {
              "result reach the buffer that ",
              shows, "?")};
   }
-  if (actual == reference_advance(comparison.expected, 1, comparison.edges)) {
+  if (actual == expected_after(comparison.expected, 1, comparison.edges)) {
     return Finding{"generation-ahead",
                    through_row ? "The board is a generation ahead: step() computes just one."
                                : "The board is a generation ahead."};
@@ -138,6 +139,7 @@ std::optional<Finding> find_wrong_count(const Comparison& comparison) {
 // The rule is at fault if the same state and count always give the same result.
 std::optional<Finding> find_wrong_rule(const Comparison& comparison) {
   const Board& previous = comparison.previous;
+  if (!assigned().is_conways()) return std::nullopt;
   std::array<std::array<std::optional<bool>, 9>, 2> outcome{};
   for (int y = 0; y < previous.height(); ++y) {
     for (int x = 0; x < previous.width(); ++x) {
@@ -215,7 +217,7 @@ std::optional<Finding> find_transposition(const Comparison& comparison) {
     };
     if (shows(comparison.expected)) continue;
     if (shows(mirrored_corner(comparison.expected, side, cells)) ||
-        shows(reference_advance(mirrored_corner(comparison.previous, side, cells), 1))) {
+        shows(expected_after(mirrored_corner(comparison.previous, side, cells), 1))) {
       return Finding{"transposed",
                      text(cells == 1 ? "The picture is" : text("Words of ", cells, " cells are"),
                           " mirrored about the diagonal: row and column are swapped somewhere. An "

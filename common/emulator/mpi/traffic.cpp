@@ -68,7 +68,7 @@ void Traffic::stop() {
         {"never-completed",
          Severity::fault,
          "A message is never waited for",
-         {{fmt::format("MPI_Finalize is called with {} still open", left->messages[0].name), {}}},
+         {{left->messages[0].name + " is still open at MPI_Finalize", left->site}},
          "Every request from MPI_Isend or MPI_Irecv needs its MPI_Wait or MPI_Waitall."});
   }
   MPI_Request all_here = MPI_REQUEST_NULL;

@@ -47,6 +47,7 @@ class Traffic {
     MPI_Request request;
     Messages messages;
     bool is_persistent = false;
+    Site site = control::current_site();
     std::vector<void*> begun{};
     bool was_tested = false;
   };

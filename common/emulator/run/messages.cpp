@@ -82,10 +82,11 @@ void end_message(void* begun) {
   streams.destroy(stream);
 }
 
+Site current_site() { return current_runtime().program.here(); }
+
 void end_process_here(Diagnosis diagnosis) {
-  Runtime& runtime = current_runtime();
-  diagnosis.witnesses.at(0).site = runtime.program.here();
-  runtime.findings.end_process(std::move(diagnosis));
+  if (Site& site = diagnosis.witnesses.at(0).site; site.empty()) site = current_site();
+  current_runtime().findings.end_process(std::move(diagnosis));
 }
 
 }  // namespace cuda_emulator::control

@@ -4,6 +4,8 @@
 #include <vector>
 
 #include "life/reference.hpp"
+#include "life/soup.hpp"
+#include "life/variant.hpp"
 
 namespace life {
 namespace {
@@ -52,6 +54,23 @@ TEST(Reference, AGliderGoesRoundATorus) {
   const Board glider = centred(9, {".O.", "..O", "OOO"});
   EXPECT_NE(reference_advance(glider, 4, Edges::wrap), glider);
   EXPECT_EQ(reference_advance(glider, 4 * 9, Edges::wrap), glider);
+}
+
+TEST(Variant, WithNoChangeItIsTheReference) {
+  const Board soup = random_soup(70, 9, 0.4, 1);
+  for (const Edges edges : {Edges::dead, Edges::wrap}) {
+    EXPECT_EQ(Variant{}.advance(soup, 5, edges), reference_advance(soup, 5, edges));
+  }
+}
+
+TEST(Variant, WeighsEachNeighbourAndSeesItsLiveSide) {
+  const Variant variant = Variant::parse("310200121/B246/S135/top");
+  Board board(3, 3);
+  EXPECT_EQ(variant.count(board, 0, 0, Edges::dead), 3 + 1 + 0);
+  EXPECT_EQ(variant.count(board, 0, 0, Edges::wrap), 0);
+  board.set(1, 2, true);
+  EXPECT_EQ(variant.advance(board, 1, Edges::dead), centred(3, {"OOO", ".O.", "..O"}));
+  EXPECT_THROW(Variant::parse("31/B2/S1/top"), std::invalid_argument);
 }
 
 }  // namespace

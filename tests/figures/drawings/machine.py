@@ -148,7 +148,12 @@ def strips_and_halos():
     canvas.text(358, 44, "downwards", "small")
     canvas.arrow((470, 83), (410, 83), (410, 213), (290, 213))
     canvas.text(402, 228, "upwards", "small end")
-    canvas.text(380, 256, "Rank 1's strip lies below rank 0's. On a torus, the last rank and rank 0 trade too.", "middle faint small")
+    canvas.text(
+        380,
+        256,
+        "Rank 1's strip lies below rank 0's. On a torus, the last rank and rank 0 trade too.",
+        "middle faint small",
+    )
     canvas.text(40, 286, "One generation of one rank", "bold")
     canvas.text(160, 322, "interior_stream_", "end code")
     canvas.box(170, 306, 520, 32, "green", "the interior")

@@ -1,0 +1,71 @@
+"""Which version of each lesson every student of a term has."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from grading.classroom.students import Student
+from grading.lessons.manifest import Lesson, load_course, named_lessons
+from grading.lessons.own_version import Versions, listing_of
+from grading.lessons.variants import Variant, variant_edits
+from grading.system.errors import CourseError
+from grading.term.roster import Person, roster_of
+from grading.term.secret import read_secret
+from grading.term.settings import Term
+
+
+def varied_lessons(term: Term) -> list[Lesson]:
+    """In their first forms. An assignment's other lessons are the same for everybody."""
+    course, varied = load_course(), dict[str, Lesson]()
+    for assignment in filter(lambda one: one.variants, term.assignments):
+        lessons = (one.first_form for one in named_lessons(course, assignment.lessons))
+        if not (own := {one.name: one for one in lessons if variant_edits(one).exists()}):
+            able = [
+                one.number for one in course if variant_edits(one).exists() and not one.is_blank
+            ]
+            raise CourseError(
+                f"assignment {assignment.name} asks for variants, which none of its lessons has; "
+                f"these do: {', '.join(able) or 'none in this copy'}"
+            )
+        varied |= own
+    return list(varied.values())
+
+
+class ClassVersions:
+    """The handout, `grade` and Gradescope all take them from here."""
+
+    def __init__(self, term: Term, *, may_create_secret: bool = False) -> None:
+        self.lessons = varied_lessons(term)
+        self.roster = roster_of(term)
+        self._secret = read_secret(term, may_create=may_create_secret) if self.lessons else b""
+
+    def of_person(self, person: Person) -> Versions:
+        """For all the term's lessons that have versions."""
+        return {one.name: Variant.drawn(self._secret, person.id, one).code for one in self.lessons}
+
+    def of_student(self, student: Student, lesson: Lesson) -> str | None:
+        """Empty for a lesson without versions. None if the submission is not surely anybody's."""
+        name = lesson.first_form.name
+        if all(one.name != name for one in self.lessons):
+            return ""
+        person = self.roster.person_of(student)
+        return self.of_person(person)[name] if person else None
+
+    def listing(self, lessons: Sequence[Lesson]) -> bytes | None:
+        """For a copy of the course with these lessons. None if none of them has versions."""
+        names = {one.first_form.name for one in lessons} & {one.name for one in self.lessons}
+        students = (
+            (person.identifiers, {name: self.of_person(person)[name] for name in sorted(names)})
+            for person in self.roster.people
+        )
+        return listing_of(students) if names else None
+
+    def coincidences(self) -> Iterator[str]:
+        """There are 3.5 million versions, so in a large class two students may draw the same."""
+        drawn = [(person, self.of_person(person)) for person in self.roster.people]
+        for lesson in self.lessons:
+            uses = Counter(own[lesson.name] for _, own in drawn)
+            for code in (code for code, count in uses.items() if count > 1):
+                names = " and ".join(
+                    person.name for person, own in drawn if own[lesson.name] == code
+                )
+                yield f"{names} have drawn the same version of lesson {lesson.number}"

@@ -1,0 +1,167 @@
+"""Each student's own version: it can be solved, a copy fails it, and all agree on it."""
+
+import itertools
+import json
+import random
+import re
+import unittest
+import zipfile
+from dataclasses import replace
+
+from answers import for_each, grade
+from class_support import FolderTest, real_lesson, write_tree
+
+from grading.lessons.starter import read_source
+from grading.lessons.variants import BEYOND, OFFSETS, RULES, WEIGHTS, Variant
+from grading.verdicts.results import Status
+
+SECRET = "0123456789abcdef-the-secret"
+TERM = """[term]
+format = 1
+name = Autumn
+time zone = Europe/London
+roster = roster.csv
+secret = secret.txt
+
+[assignment kernel]
+lessons = 02,03
+weight = 1
+due = 2027-10-08 17:00
+results = kernel
+submissions = handed-in
+variants = yes
+"""
+ROSTER = "Name,ID,Email\nStudent A,4021,a@example.edu\nStudent B,4022,b@example.edu\n"
+KERNEL = real_lesson(3)
+
+
+def drawn(student, lesson=KERNEL):
+    return Variant.drawn(SECRET.encode(), student, lesson)
+
+
+class Drawing(unittest.TestCase):
+    def test_a_secret_and_an_id_give_the_same_version_in_every_release(self):
+        self.assertEqual(drawn("4021").code, "321100120/B245/S379/bottom")
+        self.assertEqual(Variant.parse(drawn("4021").code), drawn("4021"))
+
+    def test_versions_differ_by_student_lesson_and_secret_and_not_by_form(self):
+        others = [drawn("4022"), drawn("4021", real_lesson(4)), Variant.drawn(b"x", "4021", KERNEL)]
+        self.assertNotIn(drawn("4021"), others)
+        self.assertEqual(drawn("4021", real_lesson("03-blank")), drawn("4021"))
+
+    def test_all_are_equally_large(self):
+        for version in map(drawn, map(str, range(600))):
+            self.assertEqual(sorted(version.weights), sorted([0, *WEIGHTS]))
+            self.assertEqual(len({*version.birth, *version.survival}), 6)
+
+
+class EveryVersionIsSolvable(unittest.TestCase):
+    """The weights, the rule and the side each fill places of their own in the solution.
+
+    So all of each are tried here, and `Solutions` grades each lesson's places for every side.
+    """
+
+    def expression(self, version, start):
+        return re.search(rf"{start}([^;]*);", version.solution(KERNEL))[1].replace("\n", " ")
+
+    def test_every_order_of_the_weights_is_summed_as_the_task_says(self):
+        for order in set(itertools.permutations(WEIGHTS)):
+            version = replace(drawn("1"), weights=(*order[:4], 0, *order[4:]))
+            terms = re.findall(
+                r"(?:(\d) \* )?near\((-?\d), (-?\d)\)", self.expression(version, r"\};\s+return ")
+            )
+            summed = {(int(dx), int(dy)): int(weight or 1) for weight, dx, dy in terms}
+            self.assertEqual(tuple(summed.get(place, 0) for place in OFFSETS), version.weights)
+
+    def test_every_rule_is_applied_as_the_task_says(self):
+        for rule in RULES:
+            version = replace(drawn("1"), birth=rule[0], survival=rule[1])
+            halves = (self.expression(version, f"{name} = ") for name in ("born", "survives"))
+            self.assertEqual(
+                tuple(tuple(map(int, re.findall(r"\d+", one))) for one in halves), rule
+            )
+
+
+@for_each(list(itertools.product(range(3, 9), BEYOND)), lambda case: f"0{case[0]}_{case[1]}")
+class Solutions(unittest.TestCase):
+    def check(self, case):
+        lesson, side = real_lesson(case[0]), case[1]
+        version = replace(drawn(side, lesson), live_side=side)
+        # The two rules that are furthest from Life's, besides one by chance.
+        birth, survival = {"top": RULES[0], "bottom": RULES[-1]}.get(
+            side, random.Random(case[0]).choice(RULES)
+        )
+        version = replace(version, birth=birth, survival=survival)
+        result = grade(lesson, version.solution(lesson), variant=version.code)
+        self.assertEqual((result.status, result.notes), (Status.PASSED, []), result.feedback)
+        self.assertTrue(all(check.passed for check in result.checks))
+
+
+class Copies(unittest.TestCase):
+    def assert_earns_nothing(self, text, cause, says):
+        result = grade(KERNEL, text, variant=drawn("4021").code)
+        self.assertEqual((result.points, result.cause), (0, cause), result.feedback)
+        self.assertIn(says, " ".join(result.feedback.split()))
+
+    def test_the_public_solution(self):
+        public = read_source(KERNEL.solution_file)
+        self.assert_earns_nothing(
+            public, "not-your-version", "as the starter and the public solution"
+        )
+
+    def test_a_classmates_file(self):
+        self.assert_earns_nothing(drawn("4022").solution(KERNEL), "another-version", "than yours")
+
+    def test_a_copy_that_is_spoilt_so_that_it_plays_no_version(self):
+        spoilt = read_source(KERNEL.solution_file).replace("dy <= 1;", "dy <= x % 2;")
+        self.assertEqual(grade(KERNEL, spoilt, variant=drawn("4021").code).points, 0)
+
+    def test_a_slip_in_ones_own_version_is_named(self):
+        own = drawn("4021")
+        other_side = next(side for side in BEYOND if side != own.live_side)
+        result = grade(
+            KERNEL, replace(own, live_side=other_side).solution(KERNEL), variant=own.code
+        )
+        self.assertEqual(result.cause, "wrong-at-edges")
+        self.assertGreater(result.points, 0)
+        swapped = replace(own, birth=own.survival, survival=own.birth).solution(KERNEL)
+        self.assertEqual(grade(KERNEL, swapped, variant=own.code).cause, "another-rule")
+
+
+class Handout(FolderTest):
+    def setUp(self):
+        super().setUp()
+        write_tree(self.folder, {"term.ini": TERM, "roster.csv": ROSTER, "secret.txt": SECRET})
+
+    def test_student_instructor_and_gradescope_have_one_version_and_no_secret(self):
+        self.course("export", "student", "handout", "--through", "03", "--term", "term.ini")
+        self.course("export", "gradescope", "auto.zip", "--lessons", "03", "--term", "term.ini")
+        handout = self.folder / "handout"
+        self.assertIn("--id", self.course("variant", root=handout, status=1).stderr)
+        self.assertIn("not on", self.course("variant", "--id=9", root=handout, status=1).stderr)
+        told = self.course("variant", "--id", " A@Example.edu", root=handout).stdout
+        self.assertIn(drawn("4021").code, told)
+        self.assertEqual(self.course("variant", "03", root=handout).stdout, told)
+        instructor = ("variant", "03", "--term", "term.ini", "--id", "4021")
+        self.assertEqual(self.course(*instructor).stdout, told)
+        self.assertEqual(
+            self.course(*instructor, "--solution").stdout, drawn("4021").solution(KERNEL)
+        )
+
+        listing = (handout / "lessons/variants.json").read_bytes()
+        with zipfile.ZipFile(self.folder / "auto.zip") as archive:
+            self.assertEqual(archive.read("course/lessons/variants.json"), listing)
+            everything = [archive.read(name) for name in archive.namelist()]
+        everything += [file.read_bytes() for file in handout.rglob("*") if file.is_file()]
+        for private in (SECRET, "b@example.edu", str(self.folder)):
+            sources = (one for one in everything if b"\0" not in one)  # Python's own caches aside.
+            self.assertFalse(any(private.encode() in content for content in sources), private)
+        self.assertEqual(json.loads(listing)["lessons"], [KERNEL.name])
+
+    def test_a_lost_secret_or_a_forgotten_flag_changes_nobodys_version(self):
+        (self.folder / "secret.txt").unlink()
+        export = ("export", "student", "handout", "--through", "03")
+        self.assertIn("Back it up", self.course(*export, "--term", "term.ini").stderr)
+        self.assertIn("--term again", self.course(*export, status=1).stderr)
+        (self.folder / "secret.txt").unlink()
+        self.assertIn("restore", self.course(*export, "--term", "term.ini", status=1).stderr)
