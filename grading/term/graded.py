@@ -9,6 +9,7 @@ from grading.classroom.feedback import FEEDBACK_FILE
 from grading.classroom.overrides import EXTRA, Override, read_overrides
 from grading.classroom.results_folder import CANVAS, FEEDBACK, GRADES, ResultsFolder
 from grading.classroom.students import Platform, Student
+from grading.classroom.verdict import UNDECIDED
 from grading.documents.tables import Row, Table, parse_number, read_table
 from grading.documents.text import number
 from grading.lessons.manifest import Lesson
@@ -32,6 +33,11 @@ class Work:
     def feedback(self) -> str:
         """What `grade` told the student."""
         return (self.folder / FEEDBACK_FILE).read_text("utf-8", "replace") if self.folder else ""
+
+    def may_hold_more(self) -> bool:
+        """Whether written answers could have been handed in, and yet not be in `folder`."""
+        text = self.feedback()
+        return not text or re.search(rf"(?m)^Not taken:|^\S+: {UNDECIDED}\b", text) is not None
 
 
 @dataclass(frozen=True)

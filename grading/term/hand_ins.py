@@ -7,9 +7,12 @@ from datetime import datetime
 from grading.system import paths
 from grading.system.errors import CourseError
 from grading.term.graded import Work
-from grading.term.questions import Question
+from grading.term.questions import WHO, Question
 from grading.term.roster import IGNORE, Person, Roster
 from grading.term.settings import Assignment, Term
+
+# Each searches the whole roster, and the wrong roster leaves the whole class unmatched.
+_MOST_WITH_SUGGESTIONS = 50
 
 
 @dataclass
@@ -22,6 +25,10 @@ class HandIns:
     questions: list[Question] = field(default_factory=list)
 
 
+def _question(assignment: Assignment, work: Work, text: str) -> Question:
+    return Question(WHO, assignment.name, work.student.name, work.student.id, text)
+
+
 def hand_ins_of(assignment: Assignment, works: Sequence[Work], roster: Roster) -> HandIns:
     """A person with two submissions gets neither, until the instructor has chosen."""
     hand_ins, owned = HandIns(), dict[Person, list[Work]]()
@@ -30,7 +37,11 @@ def hand_ins_of(assignment: Assignment, works: Sequence[Work], roster: Roster) -
             owned.setdefault(person, []).append(work)
         elif not roster.is_ignored(work.student, assignment.name):
             hand_ins.has_strays = True
-            hand_ins.questions.append(roster.question_about(work.student, assignment.name))
+            suggests = len(hand_ins.questions) < _MOST_WITH_SUGGESTIONS
+            close = roster.candidates(work.student.name) if suggests else []
+            perhaps = f"Perhaps {' or '.join(map(str, close))}. " if close else ""
+            text = f'Whose work is this? {perhaps}Give an id from the roster, or "{IGNORE}".'
+            hand_ins.questions.append(_question(assignment, work, text))
     for person, own in owned.items():
         if len(own) == 1:
             hand_ins.works[person] = own[0]
@@ -38,9 +49,7 @@ def hand_ins_of(assignment: Assignment, works: Sequence[Work], roster: Roster) -
         hand_ins.twice.add(person)
         names = " and ".join(repr(str(work.student)) for work in own)
         text = f'{names} all seem to be from {person}. If this one is not to count, say "{IGNORE}".'
-        hand_ins.questions += [
-            roster.question_about(work.student, assignment.name, text) for work in own
-        ]
+        hand_ins.questions += [_question(assignment, work, text) for work in own]
     return hand_ins
 
 

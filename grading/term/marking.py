@@ -23,6 +23,8 @@ _COLUMNS = (
 )
 _THE_MARKERS = ("points", "comment", "look again")
 _CHANGED = "The answer has changed since it was marked. Check the points, and empty this cell."
+_NOTHING = "(nothing handed in)"
+_UNREAD = "(none found, but grading did not take every file; look at the submission)"
 _LONGEST_ANSWER = 4000
 
 
@@ -93,7 +95,7 @@ class Sheet:
         self._rows.append(row)
         points = parse_number(row.get("points", ""))
         comment = printable(row.get("comment", ""), 2000)
-        if points is None and not response.files:
+        if points is None and not response.files and cells["answer"] == _NOTHING:
             points, comment = 0, comment or "No written answer was handed in."
         return WrittenMark(
             label, None if row.get("look again") else points, row["numbers"], comment
@@ -107,6 +109,7 @@ class Sheet:
         # The sheet has to stay small enough to be read back.
         room = LARGEST_TABLE // 3 // max(1, len(works) * sum(map(len, asked.values())))
         people = sorted(works, key=lambda person: (comparable(person.name), person.id))
+        no_file = {one: _UNREAD if works[one].may_hold_more() else _NOTHING for one in people}
         for lesson, questions in asked.items():
             found = [
                 responses(works[one].folder, lesson, questions, is_only_lesson=len(asked) == 1)
@@ -120,7 +123,7 @@ class Sheet:
                 repeated = key if len(key.encode()) <= room else "(as in this question's first row)"
                 for person, own in zip(people, found, strict=True):
                     files = (os.path.relpath(file, self.path.parent) for file in own[at].files[:5])
-                    absent = "(see the files)" if own[at].files else "(nothing handed in)"
+                    absent = "(see the files)" if own[at].files else no_file[person]
                     cells = {
                         "lesson": lesson.name,
                         "question": str(question.number),

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from grading.classroom.students import Student
 from grading.documents.text import comparable
 from grading.term.people import Person, id_key, read_people
-from grading.term.questions import WHO, Answer, Decisions, Question
+from grading.term.questions import WHO, Answer, Decisions
 from grading.term.settings import Term
 from grading.term.worksheets import Participant, participants_of
 
@@ -100,10 +100,6 @@ class Roster:
         # With no id, next week's smith.zip may be the other Smith's.
         return list(answers.values()) if student.id or not assignment else []
 
-    def is_decided(self, student: Student, assignment: str = "") -> bool:
-        """Whether the instructor has said whose it is."""
-        return bool(self._answers(student, assignment))
-
     def is_ignored(self, student: Student, assignment: str = "") -> bool:
         """Whether the instructor has said that it is to count for nobody."""
         answers = self._answers(student, assignment)
@@ -160,14 +156,6 @@ class Roster:
         close += [each for each in keys if len(key) > 2 and each.startswith(key)][:6]
         groups = (self._by_name.get(one, set()) | self._by_handle.get(one, set()) for one in close)
         return list(dict.fromkeys(one for group in groups for one in sorted(group, key=str)))[:3]
-
-    def question_about(self, student: Student, assignment: str, text: str = "") -> Question:
-        """What to ask when `person_of` cannot tell."""
-        if not text:
-            close = " or ".join(map(str, self.candidates(student.name)))
-            text = f"Whose work is this? {f'Perhaps {close}. ' if close else ''}"
-            text += f'Give an id from the roster, or "{IGNORE}".'
-        return Question(WHO, assignment, student.name, student.id, text)
 
 
 def roster_of(term: Term) -> Roster:

@@ -28,7 +28,7 @@ def table_with_any(path: Path, titles: Sequence[str]) -> Table:
     )
     found = ([cell for cell in row if _squashed(cell) in wanted] for row in rows)
     try:
-        return read_table(path, max(found, key=len, default=None) or titles[:1])
+        return read_table(path, max([[], *found], key=len) or titles[:1])
     except MissingColumnsError as error:
         columns = ", ".join(f'"{title}"' for title in titles)
         raise CourseError(f"{paths.shown(path)} has no header row with any of {columns}") from error

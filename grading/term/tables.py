@@ -38,7 +38,7 @@ def gradebook_rows(book: Gradebook) -> Iterator[list[str]]:
             f"{one.assignment.name}: {', '.join(one.waiting)}" for one in marks if one.waiting
         )
         yield [
-            *(person.name, person.id, person.email),
+            *(person.name, person.id, person.email or person.login * ("@" in person.login)),
             *map(_cell, marks),
             number(percentage_so_far(marks)),
             number(percentage(marks)),

@@ -222,6 +222,12 @@ class WrittenAnswers(TermCase):
         self.run_term()
         self.assertEqual(self.column("one")[0], "14.5")
 
+    def test_an_answer_that_grading_may_have_left_out_is_no_zero(self):
+        (file,) = self.folder.glob("one/feedback/student03*/feedback.txt")
+        write(file, f"{file.read_text()}\nNot taken:\n    answers.pdf is too large\n")
+        self.run_term()
+        self.assertEqual(self.column("one")[2], "")
+
     def test_points_that_cannot_be_are_refused_and_kept(self):
         self.edit(SHEET, lambda _: {"points": "20"})
         typed = (self.out / SHEET).read_bytes()
