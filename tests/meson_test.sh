@@ -56,6 +56,7 @@ cp "$own/hints.md" lessons/20-my-idea
 cp "$own/20-my-idea.cpp" tests/lessons
 # The page's example of a hidden check, which is built in the same step.
 mkdir tests/hidden
+# shellcheck disable=SC2016  # The backticks are Markdown's.
 sed -n '/^```cpp/,/^```/{/^```/!p}' docs/variants.md >tests/hidden/03-naive-kernel.cpp
 ./course check 20 --solution | grep '^20-my-idea'
 ./course check 03 --solution --json >log

@@ -180,8 +180,9 @@ def _export_student(options: argparse.Namespace) -> int:
 def _export_gradescope(options: argparse.Namespace) -> int:
     check_zip_target(options.file, gradescope.COMMENT)
     earlier = gradescope.earlier_options(options.file)
-    defaults: dict[str, Any] = {"lessons": None, "seed": DEFAULT_SEED, "with_nvcc": False, "term": None}
+    defaults: dict[str, Any] = {"lessons": None, "seed": DEFAULT_SEED, "with_nvcc": False}
     defaults |= {
+        "term": None,
         "visibility": "visible",
         "hidden_visibility": "after_published",
         "leaderboard": False,

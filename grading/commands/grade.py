@@ -1,6 +1,7 @@
 """`./course grade`: grades a class."""
 
 import argparse
+import functools
 import math
 import sys
 from contextlib import suppress
@@ -122,7 +123,7 @@ def _versions(options: "Remembered") -> "VersionOf":
     from grading.term.versions import ClassVersions, varied_lessons
 
     if options.term and varied_lessons(term := read_term(Path(options.term))):
-        return ClassVersions(term).of_student
+        return functools.partial(ClassVersions(term).of_student, options.assignment or "")
     codes = {}
     for pair in filter(None, (options.variants or "").split(",")):
         number, _, code = pair.strip().partition("=")

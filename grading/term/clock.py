@@ -28,7 +28,8 @@ def readings(text: str, zone: tzinfo) -> list[datetime]:
     plain = " ".join(text.lower().split())
     found = next(filter(None, (re.fullmatch(date + _TIME, plain) for date in _DATES)), None)
     if found is None:
-        raise ValueError(f"write a date and a time as 2026-10-09 23:59, not {text!r}")
+        hint = " (a spreadsheet leaves 2026-10-09T23:59 as it is)" * ("/" in text)
+        raise ValueError(f"write a date and a time as 2026-10-09 23:59, not {text!r}{hint}")
     month, hour = found["month"], int(found["hour"])
     if found["half"] and hour <= 12:
         hour = hour % 12 + 12 * (found["half"] == "pm")

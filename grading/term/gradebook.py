@@ -1,5 +1,6 @@
 """Puts the roster, the results folders, lateness and written answers together into marks."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -17,6 +18,7 @@ from grading.term.marks import Mark
 from grading.term.questions import Question
 from grading.term.roster import Person, Roster, roster_of
 from grading.term.settings import Assignment, Term
+from grading.term.versions import ClassVersions
 from grading.term.worksheets import participants_of
 
 
@@ -99,6 +101,26 @@ def _with_work(book: Gradebook, mark: Mark, person: Person, times: HandInTimes) 
         )
 
 
+def _hold_other_versions(book: Gradebook, assignment: Assignment, lessons: list[Lesson]) -> None:
+    """A right answer earns nothing as Conway's Life, or as the version of somebody else."""
+    versions = ClassVersions(book.term)
+    held = [
+        mark
+        for person, mark in book.marks_in(assignment).items()
+        if mark.work
+        and not mark.is_excused
+        and mark.work.versions() != versions.as_graded(person, lessons)
+    ]
+    for mark in held:
+        mark.waiting.append("grading as the student's own version")
+    if held:
+        term, name = shlex.quote(paths.shown(book.term.path)), shlex.quote(assignment.name)
+        book.warnings.append(
+            f"{assignment.name}: {count(len(held), 'submission')} not graded as the student's own "
+            f"version; run ./course grade --term {term} --assignment {name}"
+        )
+
+
 def _add_assignment(
     book: Gradebook, assignment: Assignment, course: Sequence[Lesson], now: datetime
 ) -> None:
@@ -144,6 +166,8 @@ def _add_assignment(
             _with_work(book, mark, person, times)
         else:
             _without_work(mark, person, hand_ins, now)
+    if graded and assignment.variants:
+        _hold_other_versions(book, assignment, lessons)
 
 
 def gradebook_of(term: Term, now: datetime) -> Gradebook:

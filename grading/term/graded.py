@@ -34,6 +34,11 @@ class Work:
         """What `grade` told the student."""
         return (self.folder / FEEDBACK_FILE).read_text("utf-8", "replace") if self.folder else ""
 
+    def versions(self) -> set[str]:
+        """The variants that it was graded as, each as `NN=CODE`, from the command for an appeal."""
+        found = re.search(r" --variants (\S+).*\n?\Z", self.feedback())
+        return set(found[1].split(",")) if found else set()
+
     def may_hold_more(self) -> bool:
         """Whether written answers could have been handed in, and yet not be in `folder`."""
         text = self.feedback()

@@ -55,6 +55,8 @@ def _listed_times(
                 person = roster.same_as(listed)
                 # An export also lists those who have left. Only a late row must not be lost.
                 if person is None and instants[-1] > assignment.due:
+                    if not listed.id:
+                        raise ValueError('it names nobody under "student", "id" or "email"')
                     person = roster.named(listed.id)
             except ValueError as error:
                 raise table.error(row, str(error)) from error
@@ -130,8 +132,9 @@ class HandInTimes:
             reason = "It is flagged as late."
         if work.extra and work.extra < 0:
             reason += f" overrides.csv already takes off {number(-work.extra)}."
+        # With the T, a spreadsheet does not rewrite the date in its own way.
         text = (
             f"When was this handed in? {reason} It was due {clock.shown(deadline, zone)}. "
-            f'Give a time such as {deadline.astimezone(zone):%Y-%m-%d %H:%M}, or "{ON_TIME}".'
+            f'Give a time such as {deadline.astimezone(zone):%Y-%m-%dT%H:%M}, or "{ON_TIME}".'
         )
         return Lateness(None, question=self._question(person, text))

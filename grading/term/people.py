@@ -64,7 +64,8 @@ def _is_nobody(person: Person) -> bool:
     """Canvas's export has a row of maxima, and its own test student, who has no number."""
     name = comparable(person.name)
     is_test = name == "test student" and bool(person.canvas_id) and not person.number
-    return name in ("", "points possible", "student, test") or is_test
+    is_blank = not any(map(str.isalnum, name))
+    return is_blank or is_test or name in ("points possible", "student, test")
 
 
 def read_people(path: Path) -> list[Person]:

@@ -27,6 +27,13 @@ def varied_lessons(term: Term) -> list[Lesson]:
                 f"these do: {', '.join(able) or 'none in this copy'}"
             )
         varied |= own
+    for assignment in filter(lambda one: not one.variants, term.assignments):
+        for lesson in named_lessons(course, assignment.lessons):
+            if lesson.first_form.name in varied:
+                raise CourseError(
+                    f"assignment {assignment.name} needs variants = yes, since another gives them "
+                    f"to lesson {lesson.first_form.number}, and a handout has one task for a lesson"
+                )
     return list(varied.values())
 
 
@@ -42,12 +49,18 @@ class ClassVersions:
         """For all the term's lessons that have versions."""
         return {one.name: Variant.drawn(self._secret, person.id, one).code for one in self.lessons}
 
-    def of_student(self, student: Student, lesson: Lesson) -> str | None:
+    def as_graded(self, person: Person, lessons: Sequence[Lesson]) -> set[str]:
+        """What `Work.versions` gives for their work, if it was graded rightly."""
+        own = self.of_person(person)
+        varied = (one for one in lessons if one.first_form.name in own)
+        return {f"{one.number}={own[one.first_form.name]}" for one in varied}
+
+    def of_student(self, assignment: str, student: Student, lesson: Lesson) -> str | None:
         """Empty for a lesson without versions. None if the submission is not surely anybody's."""
         name = lesson.first_form.name
         if all(one.name != name for one in self.lessons):
             return ""
-        person = self.roster.person_of(student)
+        person = self.roster.person_of(student, assignment)
         return self.of_person(person)[name] if person else None
 
     def listing(self, lessons: Sequence[Lesson]) -> bytes | None:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from grading.lessons.manifest import load_course
+from grading.setup.requirements import mpi_flags
 from grading.system import paths
 from grading.system.files import write_if_changed
 
@@ -35,6 +36,7 @@ def _standard_headers() -> list[str]:
 def write_compile_commands() -> None:
     """One for `lessons`, and one for `solutions` if this copy has any."""
     flags = ["-std=c++17", "-Wall", f"-I{paths.ROOT / 'common'}", *_standard_headers()]
+    flags += [flag for flag in mpi_flags() if flag.startswith("-I")]
     lessons = load_course()
     for folder in filter(Path.is_dir, (paths.LESSONS, paths.SOLUTIONS)):
         entries = [

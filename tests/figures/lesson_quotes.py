@@ -206,6 +206,7 @@ def lesson_quotes():
             f"in place of 8 | {tcups(14, '4 generations'):.1f} |",
             f"with no prefetch | {tcups(14, 'no prefetch'):.1f} |",
             f"with gates only | {tcups(14, 'gates only'):.1f} |",
+            f"with ordinary launches | {tcups(14, 'ordinary launches'):.1f} |",
             f"| The solution | {tcups(14):.1f} |",
         ],
         "lessons/14b-launch-overhead/README.md": [

@@ -35,6 +35,15 @@ def rows_of(path):
         return list(csv.DictReader(file))
 
 
+def fill_in(path, change):
+    """As a person would in a spreadsheet. `change` gives the new cells of a row."""
+    rows = [{**row, **(change(row) or {})} for row in rows_of(path)]
+    with path.open("w", encoding="utf-8-sig", newline="") as text:
+        writer = csv.DictWriter(text, list(rows[0]), delimiter=";")
+        writer.writeheader()
+        writer.writerows(rows)
+
+
 def on_canvas(number):
     return Student(f"student{number:02}", str(4000 + number), "canvas")
 
@@ -50,7 +59,7 @@ def canvas_roster(size):
     )
 
 
-def write_results(folder, lessons, shares, late=(), answers=None):
+def write_results(folder, lessons, shares, late=(), answers=None, variants=None):
     """`shares` is how much of each lesson a student has right, or None for a blank."""
     lessons = named_lessons(COURSE, lessons)
     file = folder / "overrides.csv"
@@ -62,7 +71,9 @@ def write_results(folder, lessons, shares, late=(), answers=None):
         by_lesson = {each.lesson: each for each in own}
         scores = [Score(lesson, verdict, by_lesson.get(lesson.name)) for lesson in lessons]
         extras = [each for each in own if each.lesson == EXTRA]
-        grades.append(Grade(Submission(student, late=student in late), scores, extras))
+        submission = Submission(student, late=student in late)
+        submission.variants[lessons[0].name] = (variants or {}).get(student, "")
+        grades.append(Grade(submission, scores, extras))
     results = ClassResults("CUDA: Life", lessons, grades, CONDITIONS)
     write(folder / "grades.csv", table_bytes(grade_rows(grades, lessons)))
     write(folder / "canvas.csv", table_bytes(canvas_rows(grades, "Life", results.possible)))
@@ -114,12 +125,7 @@ class TermCase(unittest.TestCase):
         return file.read_text()
 
     def edit(self, file, change):
-        """As a person would in a spreadsheet. `change` gives the new cells of a row."""
-        rows = [{**row, **(change(row) or {})} for row in rows_of(self.out / file)]
-        with (self.out / file).open("w", encoding="utf-8-sig", newline="") as text:
-            writer = csv.DictWriter(text, list(rows[0]), delimiter=";")
-            writer.writeheader()
-            writer.writerows(rows)
+        fill_in(self.out / file, change)
 
     def refused(self, *words):
         with self.assertRaises(CourseError) as caught:

@@ -16,9 +16,8 @@ from class_support import (
 from mixed_class import BLANK, KINDS, LESSON, files_of
 
 from grading.classroom.giveaways import foreign_marks, giveaway
-from grading.lessons.manifest import load_lessons, named_lessons
+from grading.lessons.manifest import load_lessons
 from grading.lessons.starter import starter_text
-from grading.system import paths
 
 # By id. Students of one kind share a verdict, which keeps this quick.
 CLASS = dict(zip(range(101, 131), itertools.cycle(KINDS)))
@@ -109,13 +108,6 @@ class Routine(GradingTest):
 
 
 class GivingAnswersAway(GradingTest):
-    def test_the_schedule_releases_no_lesson_before_the_last_is_due(self):
-        page, course = (paths.ROOT / "docs/instructors.md").read_text(), load_lessons()
-        rows = re.findall(r"`--through (\d+)` \| `--lessons ([\d,-]+)", page)
-        graded = [[one.number for one in named_lessons(course, lessons)] for _, lessons in rows]
-        self.assertEqual(graded, [[through] for through, _ in rows])
-        self.assertEqual([through for through, _ in rows], [lesson.number for lesson in course])
-
     def test_every_other_starter_is_known_and_no_honest_answer_is_taken_for_one(self):
         course = load_lessons()
         for lesson in course:

@@ -156,7 +156,8 @@ class Links(unittest.TestCase):
     def test_every_link_leads_somewhere(self):
         pages = [*paths.ROOT.glob("*.md"), *paths.ROOT.glob("docs/**/*.md")]
         for page in [*pages, *paths.LESSONS.glob("*/README.md")]:
-            for target, anchor in re.findall(r"\]\(([^):#\s]*)#?([\w-]*)\)", page.read_text()):
+            prose = re.sub(r"(?ms)^```.*?^```", "", page.read_text())
+            for target, anchor in re.findall(r"\]\(([^):#\s]*)#?([\w-]*)\)", prose):
                 with self.subTest(page=str(page), link=f"{target}#{anchor}"):
                     linked = page.parent / target if target else page
                     self.assertTrue(linked.exists())

@@ -4,9 +4,11 @@ import subprocess
 import tarfile
 from datetime import datetime, timezone
 
+from class_support import real_lesson
 from term_support import TermCase, on_canvas, rows_of, write
 
 from grading.classroom.students import Student
+from grading.lessons.variants import Variant
 from grading.system import paths
 
 POLICY = "grace days = 2\npenalty per day = 10%"
@@ -49,6 +51,14 @@ class Totals(TermCase):
         self.assertNotIn("grade one again", self.run_term())
         self.assertEqual(self.column("one")[:2], ["9", "10"])
         self.assertIn("Upheld", self.feedback(1))
+
+    def test_work_that_was_not_graded_as_its_students_version_is_no_zero(self):
+        self.settings(term="secret = secret.txt", one="variants = yes")
+        write(self.folder / "secret.txt", "a secret that is long enough")
+        first = Variant.drawn(b"a secret that is long enough", "4001", real_lesson(3)).code
+        self.graded("one", {1: 1, 2: 0, 3: 0}, variants={on_canvas(1): first, on_canvas(2): first})
+        self.assertIn("--assignment one", self.run_term())
+        self.assertEqual(self.column("one"), ["10", "", "", "0"])
 
     def test_an_error_leaves_the_gradebook_as_it_was(self):
         self.graded("one", {1: 1})

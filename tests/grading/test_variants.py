@@ -158,6 +158,12 @@ class Handout(FolderTest):
             self.assertFalse(any(private.encode() in content for content in sources), private)
         self.assertEqual(json.loads(listing)["lessons"], [KERNEL.name])
 
+    def test_a_lesson_cannot_have_versions_in_one_assignment_and_none_in_another(self):
+        again = "[assignment again]\nlessons = 03-blank\nweight = 1\ndue = 2027-11-01 17:00\n"
+        write_tree(self.folder, {"term.ini": f"{TERM}{again}results = again\n"})
+        refused = self.course("export", "student", "handout", "--term", "term.ini", status=1)
+        self.assertIn("again needs variants = yes", refused.stderr)
+
     def test_a_lost_secret_or_a_forgotten_flag_changes_nobodys_version(self):
         (self.folder / "secret.txt").unlink()
         export = ("export", "student", "handout", "--through", "03")
