@@ -1,7 +1,6 @@
 """The folder that `./course grade --out` names: what is in it, and what may be replaced."""
 
 import dataclasses
-import fcntl
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -17,7 +16,7 @@ from grading.classroom.students import Student, is_platform_name
 from grading.documents.tables import Table, read_table, table_bytes
 from grading.system import paths
 from grading.system.errors import CourseError
-from grading.system.files import write_atomically, write_if_changed
+from grading.system.files import only_writer_of, write_atomically, write_if_changed
 
 # Stands for the whole folder: run.json, the columns of grades.csv and those of overrides.csv.
 FORMAT = 1
@@ -120,12 +119,7 @@ class ResultsFolder:
         self, conditions: Conditions, options: Remembered | None = None, gpu: str | None = None
     ) -> Iterator[None]:
         """Keeps a second run out, and records the conditions of this one."""
-        self.path.mkdir(parents=True, exist_ok=True)
-        with (self.path / ".lock").open("w") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError as error:
-                raise CourseError(f"another run is writing to {paths.shown(self.path)}") from error
+        with only_writer_of(self.path):
             record = {"format": FORMAT, **dataclasses.asdict(conditions), "timed_on": gpu}
             record["options"] = dataclasses.asdict(options or Remembered())
             del record["options"]["seed"]

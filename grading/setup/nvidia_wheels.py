@@ -1,13 +1,11 @@
 """NVIDIA's compiler, from NVIDIA's own Python packages. It is not free software, so we ask."""
 
 import shutil
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 from grading.setup import user_folder
-from grading.setup.packages import pip_command
+from grading.setup.wheels import ONLY_THESE, install_into
 from grading.system.errors import CourseError
 from grading.system.files import write_atomically
 
@@ -39,27 +37,9 @@ def installed_nvcc() -> Path | None:
 
 def install() -> None:
     """Asks nothing. An interrupted download leaves no half of a compiler."""
-    if installed_nvcc():
-        return
-    folder, pip = _folder(), pip_command()
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    print(f"Installing NVIDIA's compiler into {folder}", file=sys.stderr, flush=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        draft = Path(scratch, "nvcc")
-        options = ["--no-deps", "--only-binary=:all:", "--no-compile", "--retries=1"]
-        installer = subprocess.run(
-            [*pip, "install", *options, "--target", str(draft), *_WHEELS],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            check=False,
-        )
-        if installer.returncode != 0:
-            reason = installer.stderr.strip().rpartition("\n")[2]
-            raise CourseError(f"pip could not install NVIDIA's compiler. Are you online? {reason}")
-        shutil.rmtree(folder, ignore_errors=True)
-        draft.rename(folder)
+    if not installed_nvcc():
+        shutil.rmtree(_folder(), ignore_errors=True)
+        install_into(_folder(), "NVIDIA's compiler", [*ONLY_THESE, *_WHEELS])
 
 
 def offer() -> bool:

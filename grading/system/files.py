@@ -1,12 +1,14 @@
 """Writes files so that an interruption leaves the old content or the new, never a part."""
 
+import fcntl
 import os
 import secrets
 import zipfile
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from grading.system import paths
 from grading.system.errors import CourseError
 
 
@@ -45,6 +47,18 @@ def write_if_changed(path: Path, content: bytes) -> bool:
         return False
     write_atomically(path, content)
     return True
+
+
+@contextmanager
+def only_writer_of(folder: Path) -> Iterator[None]:
+    """Makes the folder, and keeps a second run out of it."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / ".lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError as error:
+            raise CourseError(f"another run is writing to {paths.shown(folder)}") from error
+        yield
 
 
 def check_zip_target(path: Path, comment: bytes) -> None:

@@ -5,14 +5,12 @@ import os
 import re
 import subprocess
 import sys
-import tempfile
 import zipfile
-from contextlib import suppress
 from pathlib import Path
 from string import ascii_lowercase
 
 from grading.setup import user_folder
-from grading.setup.packages import pip_command
+from grading.setup.wheels import install_into
 from grading.system.errors import CourseError
 from grading.teaching.bank import Bank, Question, as_html
 
@@ -42,19 +40,8 @@ def text2qti_folder() -> Path:
 def install_text2qti() -> Path:
     """The folder appears whole, or not at all."""
     folder = text2qti_folder()
-    if folder.is_dir():
-        return folder
-    print(f"Installing text2qti from PyPI into {folder}.", file=sys.stderr)
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        draft = Path(scratch, "packages")
-        command = [*pip_command(), "install", "--target", str(draft), f"text2qti=={_VERSION}"]
-        installer = subprocess.run(command, capture_output=True, text=True, check=False)
-        if installer.returncode != 0:
-            reason = installer.stderr.strip().rpartition("\n")[2]
-            raise CourseError(f"pip could not install text2qti. Are you online? {reason}")
-        with suppress(OSError):  # Another run may have got there first.
-            draft.rename(folder)
+    if not folder.is_dir():
+        install_into(folder, "text2qti", [f"text2qti=={_VERSION}"])
     return folder
 
 

@@ -1,6 +1,5 @@
 """The folder that `./course term` writes: what is in it, and what may be replaced."""
 
-import fcntl
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from grading.system import paths
 from grading.system.errors import CourseError
-from grading.system.files import write_if_changed
+from grading.system.files import only_writer_of, write_if_changed
 
 # Stands for the whole folder, with the columns of the sheets that the instructor fills in.
 FORMAT = 1
@@ -53,12 +52,7 @@ class TermFolder:
     def claimed(self) -> Iterator[None]:
         """Keeps a second run out."""
         self._written_before()
-        self.path.mkdir(parents=True, exist_ok=True)
-        with (self.path / ".lock").open("w") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError as error:
-                raise CourseError(f"another run is writing to {paths.shown(self.path)}") from error
+        with only_writer_of(self.path):
             yield
 
     def publish(self, files: Iterable[tuple[str, bytes]]) -> list[str]:

@@ -229,7 +229,7 @@ class Running(unittest.TestCase):
         with (
             tempfile.TemporaryDirectory() as folder,
             mock.patch.dict(os.environ, COURSE_PREFIX=folder),
-            mock.patch.object(similarity_wheels, "pip_command", return_value=pip),
+            mock.patch("grading.setup.wheels.pip_command", return_value=pip),
             mock.patch("sys.stderr", io.StringIO()),
         ):
             with self.assertRaisesRegex(CourseError, "could not install copydetect.*no route"):
