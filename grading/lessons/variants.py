@@ -90,6 +90,8 @@ class Variant:
             "                x - 1    x    x + 1",
             *rows,
             "",
+            f"   So it is from 0 to {sum(self.weights)}, where the lesson's page says 0 to 8.",
+            "",
             f"2. A dead cell is born with a count of {_either(self.birth)}. A live cell survives",
             f"   with {_either(self.survival)}. Every other cell is dead in the next generation.",
             "",
@@ -97,6 +99,9 @@ class Variant:
             f"   The other sides are dead.{torus}",
             "",
             "Points start once nine cells in ten follow this version.",
+            "",
+            "Answer the page's questions for Conway's Life, with all eight neighbours. The counts",
+            "that ./course check prints are of your version, so they may differ from your answers.",
         ]
         return "\n".join(lines)
 

@@ -1,8 +1,11 @@
-"""Each student's own version: it can be solved, a copy fails it, and all agree on it."""
+"""Each student's own version: it can be solved, a copy fails it, and all agree on it.
+
+COURSE_EVERY_RULE=1 ./course selftest test_variants    also grades a solution for each rule.
+"""
 
 import itertools
 import json
-import random
+import os
 import re
 import unittest
 import zipfile
@@ -82,16 +85,24 @@ class EveryVersionIsSolvable(unittest.TestCase):
             )
 
 
-@for_each(list(itertools.product(range(3, 9), BEYOND)), lambda case: f"0{case[0]}_{case[1]}")
+def versions_to_grade():
+    """Each lesson and side, with the two rules that are furthest from Life's, and one that needs
+    only the sum of the count and the cell."""
+    summed = [rule for rule in RULES if rule[0] == tuple(count + 1 for count in rule[1])]
+    for number, side in itertools.product(range(3, 9), BEYOND):
+        rule = {"top": RULES[0], "bottom": RULES[-1]}.get(side, summed[number % len(summed)])
+        yield number, replace(drawn(side, real_lesson(number)), live_side=side), rule
+    for at, rule in enumerate(RULES if os.environ.get("COURSE_EVERY_RULE") else []):
+        yield 3 + at % 6, drawn(str(at)), rule
+
+
+@for_each(
+    [(n, replace(one, birth=rule[0], survival=rule[1])) for n, one, rule in versions_to_grade()],
+    lambda case: f"0{case[0]}_{case[1].code.replace('/', '_')}",
+)
 class Solutions(unittest.TestCase):
     def check(self, case):
-        lesson, side = real_lesson(case[0]), case[1]
-        version = replace(drawn(side, lesson), live_side=side)
-        # The two rules that are furthest from Life's, besides one by chance.
-        birth, survival = {"top": RULES[0], "bottom": RULES[-1]}.get(
-            side, random.Random(case[0]).choice(RULES)
-        )
-        version = replace(version, birth=birth, survival=survival)
+        lesson, version = real_lesson(case[0]), case[1]
         result = grade(lesson, version.solution(lesson), variant=version.code)
         self.assertEqual((result.status, result.notes), (Status.PASSED, []), result.feedback)
         self.assertTrue(all(check.passed for check in result.checks))

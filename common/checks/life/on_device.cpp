@@ -57,6 +57,9 @@ void require_rule_on_device(const Measurement& measurement) {
   } catch (const Mistake&) {
     return;  // Stale results are nonsense, which a lesson has every right to object to.
   }
+  // This is what a right answer gives. Under a rule that needs only the sum of the count and the
+  // cell, such as B257/S146, it is also one of the mixtures.
+  if (result == expected_after(first, 1)) return;
   for (const bool counts_include_centre : {false, true}) {
     Board mixed = second;
     for (int y = 0; y < first.height(); ++y) {
