@@ -11,6 +11,7 @@ from grading.classroom.verdict import PICTURE, Timing
 from grading.documents.text import number
 
 FEEDBACK_FILE = "feedback.txt"
+APPEAL = "This folder holds the files that were graded. To grade them again in the same way:"
 
 
 def _out_of(points: float | None, possible: float) -> str:
@@ -69,7 +70,7 @@ def feedback_text(grade: Grade, results: ClassResults) -> str:
         f"Seed: {conditions.seed}\n"
         f"Compiler: {conditions.compiler}\n"
         f"Course version: {conditions.course_version}\n"
-        "This folder holds the files that were graded. To grade them again in the same way:\n"
+        f"{APPEAL}\n"
         f"    ./course grade {results.folder_names[grade.student]} --lessons {numbers} "
         f"--seed {conditions.seed}{variants}{unsafe} --out appeal"
     )

@@ -1,7 +1,7 @@
 """Reads `overrides.csv`, the instructor's own points. Grading never writes to it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
@@ -31,6 +31,13 @@ class Override:
 
 
 Overrides: TypeAlias = dict[Student, list[Override]]
+# What a term's roster calls the owner of a submission.
+OtherNames: TypeAlias = Callable[[Student], Iterable[str]]
+
+
+def no_other_names(_student: Student) -> Iterable[str]:
+    """Outside a term."""
+    return ()
 
 
 def _names(student: Student) -> set[str]:
@@ -45,8 +52,8 @@ def _names(student: Student) -> set[str]:
 class _Roster:
     """Finds the student whom a row names."""
 
-    def __init__(self, table: Table, students: Sequence[Student]) -> None:
-        self._table = table
+    def __init__(self, table: Table, students: Sequence[Student], other_names: OtherNames) -> None:
+        self._table, self._other_names = table, other_names
         self._known: dict[str, list[Student]] = {}
         platforms = {student.platform for student in students} - {"none"}
         self._platform: Platform = platforms.pop() if len(platforms) == 1 else "none"
@@ -57,7 +64,7 @@ class _Roster:
                 self._add(absent)
 
     def _add(self, student: Student) -> None:
-        for name in _names(student):
+        for name in _names(student) | set(map(comparable, self._other_names(student))):
             self._known.setdefault(name, []).append(student)
 
     def _absent(self, row: Row) -> Student | None:
@@ -122,13 +129,18 @@ def _is_an_override(cells: list[str], course: Sequence[Lesson]) -> bool:
     )
 
 
-def read_overrides(path: Path, students: Sequence[Student], course: Sequence[Lesson]) -> Overrides:
+def read_overrides(
+    path: Path,
+    students: Sequence[Student],
+    course: Sequence[Lesson],
+    other_names: OtherNames = no_other_names,
+) -> Overrides:
     """Each student's overrides. A row that cannot be applied is an error, never passed over.
 
     The result may hold students who are not among `students`: those marked as absent.
     """
     table = read_table(path, COLUMNS[:3], is_row=lambda cells: _is_an_override(cells, course))
-    roster = _Roster(table, students)
+    roster = _Roster(table, students, other_names)
     overrides: Overrides = {}
     for row in table.rows:
         student, override = roster.student_of(row), _override(table, row, course)

@@ -21,7 +21,7 @@ from grading.classroom.jobs import Grader, Job
 from grading.classroom.moodle import GRADE_COLUMN, Worksheet
 from grading.classroom.no_sandbox import no_sandbox
 from grading.classroom.outputs import output_files
-from grading.classroom.overrides import Overrides, read_overrides
+from grading.classroom.overrides import OtherNames, Overrides, no_other_names, read_overrides
 from grading.classroom.results import ClassResults
 from grading.classroom.results_folder import LastRun, ResultsFolder
 from grading.classroom.selection import Selector, Submission
@@ -60,6 +60,7 @@ class Settings:
     given: Remembered
     # From the options in force to each student's version of a lesson.
     versions: Callable[[Remembered], VersionOf] = lambda _: lambda _student, _lesson: ""
+    other_names: Callable[[Remembered], OtherNames] = lambda _: no_other_names
 
     @classmethod
     def names(cls) -> list[str]:
@@ -67,7 +68,7 @@ class Settings:
         return [
             field.name
             for field in dataclasses.fields(cls)
-            if field.name not in ("given", "versions")
+            if field.name not in ("given", "versions", "other_names")
         ]
 
 
@@ -127,12 +128,15 @@ def _submissions(
 
 
 def _with_overrides(
-    submissions: list[Submission], folder: ResultsFolder, worksheet: Worksheet | None
+    submissions: list[Submission],
+    folder: ResultsFolder,
+    worksheet: Worksheet | None,
+    other_names: OtherNames,
 ) -> tuple[list[Submission], Overrides]:
     """A student who handed in nothing gets a row once the instructor gives them points."""
     present = [submission.student for submission in submissions]
     enrolled = worksheet.others_than(present) if worksheet else []
-    overrides = read_overrides(folder.overrides, [*present, *enrolled], load_course())
+    overrides = read_overrides(folder.overrides, [*present, *enrolled], load_course(), other_names)
     absent = [
         Submission(each, notes=["nothing was handed in"]) for each in overrides.keys() - present
     ]
@@ -187,7 +191,7 @@ def grade_class(settings: Settings) -> None:
     lessons = graded_lessons(course, options.lessons)
     if options.lessons is not None:  # A path to a lesson would mean nothing from another folder.
         options = dataclasses.replace(options, lessons=",".join(one.number for one in lessons))
-    version_of = settings.versions(options)
+    version_of, other_names = settings.versions(options), settings.other_names(options)
     if options.similarity:
         similarity.prepare()
     if any(lesson.needs_mpi for lesson in lessons):
@@ -202,7 +206,7 @@ def grade_class(settings: Settings) -> None:
         submissions = _submissions(
             settings.submissions, folder, lessons, plain_names=bool(options.plain_names)
         )
-        submissions, overrides = _with_overrides(submissions, folder, worksheet)
+        submissions, overrides = _with_overrides(submissions, folder, worksheet, other_names)
         for submission, lesson in itertools.product(submissions, lessons):
             submission.assign(lesson, version_of(submission.student, lesson), _UNKNOWN)
         if worksheet:

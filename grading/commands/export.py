@@ -144,7 +144,7 @@ def _versions(chosen: dict[str, Any], lessons: list[Lesson], *, is_first: bool) 
     versions = ClassVersions(read_term(Path(chosen["term"])), may_create_secret=is_first)
     for coincidence in versions.coincidences():
         print(f"course: {coincidence}", file=sys.stderr)
-    listing = versions.listing(lessons)
+    listing = versions.hand_out(lessons)
     chosen["term"] = True if versions.lessons else None
     return {LISTING: release.File(listing)} if listing else {}
 

@@ -15,6 +15,7 @@ from grading.system.cores import usable_cores
 from grading.system.errors import CourseError
 
 if TYPE_CHECKING:
+    from grading.classroom.overrides import OtherNames
     from grading.classroom.run import VersionOf
     from grading.classroom.settings import Remembered
 
@@ -116,6 +117,7 @@ def _take_from_the_term(options: argparse.Namespace) -> None:
     options.lessons = assignment.lessons
     options.submissions = options.submissions or assignment.submissions
     options.out = options.out or assignment.results
+    options.moodle_worksheet = options.moodle_worksheet or assignment.worksheet
 
 
 def _versions(options: "Remembered") -> "VersionOf":
@@ -129,6 +131,17 @@ def _versions(options: "Remembered") -> "VersionOf":
         number, _, code = pair.strip().partition("=")
         codes[find_lesson(load_course(), number).name] = Variant.parse(code).code
     return lambda _student, lesson: codes.get(lesson.name, "")
+
+
+def _other_names(options: "Remembered") -> "OtherNames":
+    from grading.classroom.overrides import no_other_names
+    from grading.term.roster import roster_of
+    from grading.term.settings import read_term
+
+    if not options.term:
+        return no_other_names
+    roster = roster_of(read_term(Path(options.term)))
+    return functools.partial(roster.names_of, options.assignment or "")
 
 
 def _run(options: argparse.Namespace) -> int:
@@ -151,7 +164,8 @@ def _run(options: argparse.Namespace) -> int:
         )
     chosen = {name: getattr(options, name) for name in Settings.names()}
     try:
-        grade_class(Settings(**chosen, given=Remembered.among(vars(options)), versions=_versions))
+        given = Remembered.among(vars(options))
+        grade_class(Settings(**chosen, given=given, versions=_versions, other_names=_other_names))
     except KeyboardInterrupt:
         with suppress(OSError):  # After SIGHUP there may be no terminal.
             print("Interrupted. The same command goes on from here.", file=sys.stderr)

@@ -94,6 +94,12 @@ def _with_work(book: Gradebook, mark: Mark, person: Person, times: HandInTimes) 
         book.warnings.append(mark.lateness.warning)
     if book.term.penalty.amount:
         _spend_grace(mark)
+    is_extended_there = mark.participant and mark.participant.has_extension
+    if mark.lateness.days and is_extended_there and mark.deadline == mark.assignment.due:
+        book.warnings.append(
+            f"{mark.assignment.name}: {person} counts as late, but has an extension in Moodle; "
+            f"give it under [extensions {mark.assignment.name}] too"
+        )
     if mark.penalty and (mark.work.extra or 0) < 0:
         book.warnings.append(
             f"{mark.assignment.name}: {person} has a late penalty, and {number(mark.work.extra)} "
@@ -127,7 +133,7 @@ def _add_assignment(
     term, roster = book.term, book.roster
     lessons = _lessons(term, assignment, list(course))
     extensions = extensions_of(term, assignment, roster)
-    graded = read_graded(assignment, lessons, course)
+    graded = read_graded(assignment, lessons, course, roster)
     asked = marking.questions_in(lessons) if assignment.points_per_question else {}
     possible = graded.possible if graded else sum(lesson.points for lesson in lessons)
     possible += assignment.points_per_question * sum(map(len, asked.values()))

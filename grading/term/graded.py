@@ -1,5 +1,6 @@
 """Reads what `./course grade` left in an assignment's results folder, and changes none of it."""
 
+import functools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from grading.documents.text import number
 from grading.lessons.manifest import Lesson
 from grading.system import paths
 from grading.system.errors import CourseError
+from grading.term.roster import Roster
 from grading.term.settings import Assignment
 from grading.term.sheets import Columns
 
@@ -115,7 +117,7 @@ def _differ(overrides: list[Override], columns: Columns, row: Row) -> bool:
 
 
 def read_graded(
-    assignment: Assignment, lessons: Sequence[Lesson], course: Sequence[Lesson]
+    assignment: Assignment, lessons: Sequence[Lesson], course: Sequence[Lesson], roster: Roster
 ) -> Graded | None:
     """None if it has not been graded yet."""
     results = ResultsFolder(assignment.results)
@@ -135,7 +137,8 @@ def read_graded(
     warnings, overrides = [], None
     try:
         if results.overrides.is_file():
-            overrides = read_overrides(results.overrides, students, course)
+            names = functools.partial(roster.names_of, assignment.name)
+            overrides = read_overrides(results.overrides, students, course, names)
     except CourseError as error:
         warnings.append(f"{error}. Its changes count only once you grade {assignment.name} again")
     works = [

@@ -127,6 +127,11 @@ class Roster:
             return self.same_as(listed) if listed else _only(namesakes)
         return self._by_loose_name(student.name) if student.platform == "none" else None
 
+    def names_of(self, assignment: str, student: Student) -> tuple[str, ...]:
+        """All that the roster calls the owner of a submission."""
+        person = self.person_of(student, assignment)
+        return (person.name, *person.identifiers) if person else ()
+
     def _by_loose_name(self, name: str) -> Person | None:
         if exact := self._by_identifier.get(id_key(name)):
             return _only(exact)

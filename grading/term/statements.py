@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 
+from grading.classroom.feedback import APPEAL
 from grading.documents.text import count, number
 from grading.term import clock
 from grading.term.marks import Mark, percentage, percentage_so_far
@@ -62,7 +63,8 @@ def _explanation(mark: Mark, term: Term) -> list[str]:
     if mark.written:
         lines.append(f"Written answers: {number(mark.written_points)} of {number(written)} points.")
     for one in mark.written:
-        numbers = f" ({one.numbers})" if one.numbers else ""
+        # With full marks, the marker has accepted whatever differs from the key.
+        numbers = f" ({one.numbers})" if one.numbers and one.points != each else ""
         line = f"{one.label}: {number(one.points)} of {number(each)}{numbers}. {one.comment}"
         lines.append(textwrap.indent(line.rstrip(), "    "))
     return [*lines, f"{due}.", *_lateness(mark, term)]
@@ -75,6 +77,8 @@ def _summary(mark: Mark, term: Term) -> str:
 
 def _checks(mark: Mark) -> str:
     text = mark.work.feedback().rstrip() if mark.work and mark.points is not None else ""
+    # The student gets this text, and not the folder that its last lines are about.
+    text = text.rpartition(f"\n{APPEAL}")[0] or text
     heading = f"The code's points in {mark.assignment.name}, before any late penalty:"
     return f"{heading}\n\n{textwrap.indent(text, '    ')}" if text else ""
 

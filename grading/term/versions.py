@@ -8,6 +8,7 @@ from grading.lessons.manifest import Lesson, load_course, named_lessons
 from grading.lessons.own_version import Versions, listing_of
 from grading.lessons.variants import Variant, variant_edits
 from grading.system.errors import CourseError
+from grading.term import first_ids
 from grading.term.roster import Person, roster_of
 from grading.term.secret import read_secret
 from grading.term.settings import Term
@@ -44,10 +45,12 @@ class ClassVersions:
         self.lessons = varied_lessons(term)
         self.roster = roster_of(term)
         self._secret = read_secret(term, may_create=may_create_secret) if self.lessons else b""
+        self._ids = first_ids.FirstIds(term.out / first_ids.FILE, self.roster.people)
 
     def of_person(self, person: Person) -> Versions:
         """For all the term's lessons that have versions."""
-        return {one.name: Variant.drawn(self._secret, person.id, one).code for one in self.lessons}
+        id_ = self._ids.of(person)
+        return {one.name: Variant.drawn(self._secret, id_, one).code for one in self.lessons}
 
     def as_graded(self, person: Person, lessons: Sequence[Lesson]) -> set[str]:
         """What `Work.versions` gives for their work, if it was graded rightly."""
@@ -63,14 +66,17 @@ class ClassVersions:
         person = self.roster.person_of(student, assignment)
         return self.of_person(person)[name] if person else None
 
-    def listing(self, lessons: Sequence[Lesson]) -> bytes | None:
-        """For a copy of the course with these lessons. None if none of them has versions."""
+    def hand_out(self, lessons: Sequence[Lesson]) -> bytes | None:
+        """The list for a copy of the course with these lessons. None if none has versions."""
         names = {one.first_form.name for one in lessons} & {one.name for one in self.lessons}
+        if not names:
+            return None
+        self._ids.keep()
         students = (
             (person.identifiers, {name: self.of_person(person)[name] for name in sorted(names)})
             for person in self.roster.people
         )
-        return listing_of(students) if names else None
+        return listing_of(students)
 
     def coincidences(self) -> Iterator[str]:
         """There are 3.5 million versions, so in a large class two students may draw the same."""

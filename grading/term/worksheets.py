@@ -29,6 +29,11 @@ class Participant:
         return re.search(r"\d[^:-]* late\b", self.status) is not None
 
     @property
+    def has_extension(self) -> bool:
+        """As in "Submitted for grading - Extension granted until: ..."."""
+        return "extension granted" in self.status.lower()
+
+    @property
     def has_handed_in(self) -> bool:
         """A draft does not count."""
         return self.status.lower().startswith("submitted")

@@ -52,6 +52,12 @@ class Totals(TermCase):
         self.assertEqual(self.column("one")[:2], ["9", "10"])
         self.assertIn("Upheld", self.feedback(1))
 
+    def test_an_appeal_may_name_its_student_as_the_roster_does(self):
+        self.graded("one", {1: 0.5, 2: 1})
+        write(self.folder / "one/overrides.csv", "student,lesson,points\ns01@example.edu,03,9\n")
+        self.assertIn("overrides.csv has changed", self.run_term())
+        self.assertEqual(self.column("one")[:2], ["", "10"])
+
     def test_work_that_was_not_graded_as_its_students_version_is_no_zero(self):
         self.settings(term="secret = secret.txt", one="variants = yes")
         write(self.folder / "secret.txt", "a secret that is long enough")
@@ -173,6 +179,18 @@ class Lateness(TermCase):
         self.assertIn("1 waiting for work that Moodle has", self.run_term())
         self.assertEqual(self.column("one"), ["6", "", "0", "0"])
 
+    def test_an_extension_that_only_moodle_knows_of_is_pointed_out(self):
+        self.settings("penalty per day = 2 points")
+        self.graded("one", {Student("Student 01", "31", "moodle"): 1})
+        write(
+            self.folder / "one/moodle-as-downloaded.csv",
+            "Identifier,Full name,Status,Last modified (submission)\nParticipant 31,Student 01,"
+            "Submitted for grading - Extension granted until: 3 November,2026-11-01 23:30\n",
+        )
+        self.assertIn("has an extension in Moodle", self.run_term())
+        self.settings("penalty per day = 2 points", more="[extensions one]\ns01 = 1 day")
+        self.assertNotIn("Warning", self.run_term())
+
     def test_an_open_extension_is_no_zero(self):
         self.settings(more="[extensions one]\ns02 = 2026-11-10 12:00")
         self.graded("one", {1: 1})
@@ -220,6 +238,12 @@ class WrittenAnswers(TermCase):
         self.run_term()
         self.assertEqual(self.column("one")[:2], ["14.5", "14.5"])
         self.assertEqual(self.column("marker", SHEET)[:3], ["TA", "TA", ""])
+
+    def test_full_marks_do_not_call_a_number_wrong(self):
+        self.edit(SHEET, lambda _: {"points": "2"})
+        self.run_term()
+        self.assertIn("question 1: 2 of 2.", self.feedback(1))
+        self.assertNotIn("This folder", self.feedback(1))
 
     def test_a_changed_answer_is_looked_at_again(self):
         self.mark()

@@ -13,6 +13,7 @@ from dataclasses import replace
 
 from answers import for_each, grade
 from class_support import FolderTest, real_lesson, write_tree
+from term_support import rows_of
 
 from grading.lessons.starter import read_source
 from grading.lessons.variants import BEYOND, OFFSETS, RULES, WEIGHTS, Variant
@@ -168,6 +169,37 @@ class Handout(FolderTest):
             sources = (one for one in everything if b"\0" not in one)  # Python's own caches aside.
             self.assertFalse(any(private.encode() in content for content in sources), private)
         self.assertEqual(json.loads(listing)["lessons"], [KERNEL.name])
+
+    def test_a_version_stays_when_a_students_id_changes(self):
+        def task(name):
+            return self.course("variant", "03", "--term", "term.ini", "--id", name).stdout
+
+        rows = "Name,ID,Email\nStudent A,{},a@example.edu\nStudent B,{},\nStudent C,{},\n"
+        write_tree(self.folder, {"roster.csv": rows.format("", "0042", "")})
+        self.course("export", "student", "handout", "--through", "03", "--term", "term.ini")
+        write_tree(self.folder, {"roster.csv": rows.format(41, 42, 43) + "Student D,44,\n"})
+        for now, first in ((41, "a@example.edu"), (42, "0042"), (43, "Student C"), (44, "44")):
+            self.assertIn(drawn(first).code, task(str(now)))
+
+    def test_grade_takes_the_terms_worksheet_and_the_rosters_ids(self):
+        sheet = (
+            "Identifier,Full name,Email address,Status,Grade,Maximum Grade\n"
+            "Participant 7,Student A,a@example.edu,Submitted - 2 days late,,10.00\n"
+            "Participant 8,Student B,b@example.edu,No submission,,10.00\n"
+        )
+        term = TERM.replace("02,03", "03") + "worksheet = sheet.csv\n"
+        work = "handed-in/Student A_7_assignsubmission_file_/life.cu"
+        files = {"term.ini": term, "sheet.csv": sheet, work: drawn("4021").solution(KERNEL)}
+        write_tree(self.folder, files)
+        grade_them = ("grade", "--term", "term.ini", "--assignment", "kernel", "--no-sandbox")
+        self.course(*grade_them)
+        write_tree(self.folder, {"kernel/overrides.csv": "student,lesson,points\n4022,03,4\n"})
+        self.course(*grade_them)
+        first, _ = rows_of(self.folder / "kernel/grades.csv")
+        self.assertEqual((first["total"], first["late"]), ("10", "late"))
+        self.assertNotIn("Warning", self.course("term", "term.ini").stdout)
+        marks = rows_of(self.folder / "term-marks/gradebook.csv")
+        self.assertEqual([row["kernel"] for row in marks], ["10", "4"])
 
     def test_a_lesson_cannot_have_versions_in_one_assignment_and_none_in_another(self):
         again = "[assignment again]\nlessons = 03-blank\nweight = 1\ndue = 2027-11-01 17:00\n"
