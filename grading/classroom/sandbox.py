@@ -42,6 +42,7 @@ class Limits:
     processes: int
     file_size: int = 0  # With 0, the work folder is read-only as well.
     gpu: bool = False
+    shared_memory: bool = False  # Whether /dev/shm is another name for the work folder.
 
     def prefix(self, *, own_user: bool) -> list[str]:
         """Processes are counted by user, so that limit needs a user that nobody else shares."""
@@ -57,8 +58,9 @@ class Limits:
 COMPILING = Limits(cpu_seconds=60, memory=2 << 30, processes=16, file_size=64 << 20)
 # Longer than the checks wait for an answer, so that a hang gets the verdict of `./course check`.
 RUNNING = Limits(cpu_seconds=120, memory=2 << 30, processes=16)
-# MPI's launcher has threads of its own, and its ranks meet in files that they map.
-RUNNING_RANKS = replace(RUNNING, processes=64, file_size=256 << 20)
+# MPI's launcher has threads of its own, and its ranks meet in files that they map. MPICH's
+# are in /dev/shm, whatever TMPDIR says.
+RUNNING_RANKS = replace(RUNNING, processes=64, file_size=256 << 20, shared_memory=True)
 # CUDA reserves far more addresses than the machine has memory, and starts threads of its own.
 TIMING = replace(RUNNING, cpu_seconds=300, memory=None, processes=64, gpu=True)
 
@@ -153,6 +155,8 @@ class Bubblewrap:
         for path in self.visible:
             mounts += _bind("--ro-bind", path)
         mounts += _bind("--bind" if limits.file_size else "--ro-bind", work)
+        if limits.shared_memory:
+            mounts += ["--bind", str(work), "/dev/shm"]
         if limits.gpu:
             mounts += _bind("--ro-bind", Path("/sys"))
             for device in (*Path("/dev").glob("nvidia*"), *Path("/dev").glob("dxg")):

@@ -40,9 +40,6 @@ ON_ONE_MACHINE = {
     "HWLOC_COMPONENTS": "-gl,-opencl,-pci,-linux",
     "HYDRA_BOOTSTRAP": "fork",
     "HYDRA_RMK": "user",
-    # MPICH's own shared memory is in /dev/shm, which the sandbox keeps read-only.
-    "MPIR_CVAR_NOLOCAL": "1",
-    "UCX_TLS": "^posix",
 }
 
 
