@@ -43,6 +43,14 @@ _UNKNOWN = "has a version of their own, but is not surely anybody on the roster;
 
 
 @dataclass(frozen=True)
+class Enrolment:
+    """What is known of the students, beside their submissions."""
+
+    version_of: VersionOf = lambda _student, _lesson: ""
+    other_names: OtherNames = no_other_names
+
+
+@dataclass(frozen=True)
 class Settings:
     """The command's options. Those in `given` hold for later runs too."""
 
@@ -58,9 +66,8 @@ class Settings:
     slurm_tasks: int | None
     slurm_option: list[str]
     given: Remembered
-    # From the options in force to each student's version of a lesson.
-    versions: Callable[[Remembered], VersionOf] = lambda _: lambda _student, _lesson: ""
-    other_names: Callable[[Remembered], OtherNames] = lambda _: no_other_names
+    # It depends on the options in force, some of which only the results folder knows.
+    enrolment: Callable[[Remembered], Enrolment] = lambda _: Enrolment()
 
     @classmethod
     def names(cls) -> list[str]:
@@ -68,7 +75,7 @@ class Settings:
         return [
             field.name
             for field in dataclasses.fields(cls)
-            if field.name not in ("given", "versions", "other_names")
+            if field.name not in ("given", "enrolment")
         ]
 
 
@@ -191,7 +198,7 @@ def grade_class(settings: Settings) -> None:
     lessons = graded_lessons(course, options.lessons)
     if options.lessons is not None:  # A path to a lesson would mean nothing from another folder.
         options = dataclasses.replace(options, lessons=",".join(one.number for one in lessons))
-    version_of, other_names = settings.versions(options), settings.other_names(options)
+    enrolment = settings.enrolment(options)
     if options.similarity:
         similarity.prepare()
     if any(lesson.needs_mpi for lesson in lessons):
@@ -206,9 +213,11 @@ def grade_class(settings: Settings) -> None:
         submissions = _submissions(
             settings.submissions, folder, lessons, plain_names=bool(options.plain_names)
         )
-        submissions, overrides = _with_overrides(submissions, folder, worksheet, other_names)
+        submissions, overrides = _with_overrides(
+            submissions, folder, worksheet, enrolment.other_names
+        )
         for submission, lesson in itertools.product(submissions, lessons):
-            submission.assign(lesson, version_of(submission.student, lesson), _UNKNOWN)
+            submission.assign(lesson, enrolment.version_of(submission.student, lesson), _UNKNOWN)
         if worksheet:
             worksheet.mark_lateness(submissions)
         work_done = _grade_files(settings, grader, submissions)

@@ -15,8 +15,7 @@ from grading.system.cores import usable_cores
 from grading.system.errors import CourseError
 
 if TYPE_CHECKING:
-    from grading.classroom.overrides import OtherNames
-    from grading.classroom.run import VersionOf
+    from grading.classroom.run import Enrolment, VersionOf
     from grading.classroom.settings import Remembered
 
 
@@ -120,28 +119,27 @@ def _take_from_the_term(options: argparse.Namespace) -> None:
     options.moodle_worksheet = options.moodle_worksheet or assignment.worksheet
 
 
-def _versions(options: "Remembered") -> "VersionOf":
-    from grading.term.settings import read_term
-    from grading.term.versions import ClassVersions, varied_lessons
-
-    if options.term and varied_lessons(term := read_term(Path(options.term))):
-        return functools.partial(ClassVersions(term).of_student, options.assignment or "")
+def _given_versions(variants: str | None) -> "VersionOf":
     codes = {}
-    for pair in filter(None, (options.variants or "").split(",")):
+    for pair in filter(None, (variants or "").split(",")):
         number, _, code = pair.strip().partition("=")
         codes[find_lesson(load_course(), number).name] = Variant.parse(code).code
     return lambda _student, lesson: codes.get(lesson.name, "")
 
 
-def _other_names(options: "Remembered") -> "OtherNames":
-    from grading.classroom.overrides import no_other_names
-    from grading.term.roster import roster_of
+def _enrolment(options: "Remembered") -> "Enrolment":
+    from grading.classroom.run import Enrolment
     from grading.term.settings import read_term
+    from grading.term.versions import ClassVersions
 
     if not options.term:
-        return no_other_names
-    roster = roster_of(read_term(Path(options.term)))
-    return functools.partial(roster.names_of, options.assignment or "")
+        return Enrolment(_given_versions(options.variants))
+    versions, assignment = ClassVersions(read_term(Path(options.term))), options.assignment or ""
+    drawn = functools.partial(versions.of_student, assignment)
+    return Enrolment(
+        drawn if versions.lessons else _given_versions(options.variants),
+        functools.partial(versions.roster.names_of, assignment),
+    )
 
 
 def _run(options: argparse.Namespace) -> int:
@@ -164,8 +162,7 @@ def _run(options: argparse.Namespace) -> int:
         )
     chosen = {name: getattr(options, name) for name in Settings.names()}
     try:
-        given = Remembered.among(vars(options))
-        grade_class(Settings(**chosen, given=given, versions=_versions, other_names=_other_names))
+        grade_class(Settings(**chosen, given=Remembered.among(vars(options)), enrolment=_enrolment))
     except KeyboardInterrupt:
         with suppress(OSError):  # After SIGHUP there may be no terminal.
             print("Interrupted. The same command goes on from here.", file=sys.stderr)

@@ -109,7 +109,7 @@ def _with_work(book: Gradebook, mark: Mark, person: Person, times: HandInTimes) 
 
 def _hold_other_versions(book: Gradebook, assignment: Assignment, lessons: list[Lesson]) -> None:
     """A right answer earns nothing as Conway's Life, or as the version of somebody else."""
-    versions = ClassVersions(book.term)
+    versions = ClassVersions(book.term, book.roster)
     held = [
         mark
         for person, mark in book.marks_in(assignment).items()

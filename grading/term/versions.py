@@ -9,7 +9,7 @@ from grading.lessons.own_version import Versions, listing_of
 from grading.lessons.variants import Variant, variant_edits
 from grading.system.errors import CourseError
 from grading.term import first_ids
-from grading.term.roster import Person, roster_of
+from grading.term.roster import Person, Roster, roster_of
 from grading.term.secret import read_secret
 from grading.term.settings import Term
 
@@ -41,9 +41,12 @@ def varied_lessons(term: Term) -> list[Lesson]:
 class ClassVersions:
     """The handout, `grade` and Gradescope all take them from here."""
 
-    def __init__(self, term: Term, *, may_create_secret: bool = False) -> None:
+    def __init__(
+        self, term: Term, roster: Roster | None = None, *, may_create_secret: bool = False
+    ) -> None:
+        """`roster` is the term's, for a caller that has read it already."""
         self.lessons = varied_lessons(term)
-        self.roster = roster_of(term)
+        self.roster = roster or roster_of(term)
         self._secret = read_secret(term, may_create=may_create_secret) if self.lessons else b""
         self._ids = first_ids.FirstIds(term.out / first_ids.FILE, self.roster.people)
 
@@ -72,11 +75,8 @@ class ClassVersions:
         if not names:
             return None
         self._ids.keep()
-        students = (
-            (person.identifiers, {name: self.of_person(person)[name] for name in sorted(names)})
-            for person in self.roster.people
-        )
-        return listing_of(students)
+        drawn = ((person.identifiers, self.of_person(person)) for person in self.roster.people)
+        return listing_of((ids, {name: own[name] for name in sorted(names)}) for ids, own in drawn)
 
     def coincidences(self) -> Iterator[str]:
         """There are 3.5 million versions, so in a large class two students may draw the same."""
